@@ -1,0 +1,62 @@
+# How a family of curves adds its sources, written and generated, to the kernels.
+
+option(KUMMER_ASSEMBLY "Use the x86-64 kernels where the target is x86-64" ON)
+option(KUMMER_EMULATE "For tests: run the IFMA level on AVX-512F, through x86/emulate.inc" OFF)
+set(KUMMER_GENERATED_DIR "${CMAKE_BINARY_DIR}/generated" CACHE PATH
+    "Where generated sources go; builds that run one after another may share it")
+
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+file(MAKE_DIRECTORY "${KUMMER_GENERATED_DIR}")
+set(KUMMER_KERNELS_DIR "${PROJECT_SOURCE_DIR}/kernels")
+
+if(KUMMER_ASSEMBLY AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  set(KUMMER_X86 ON)
+  enable_language(ASM_NASM)
+  # Unlike CMake's own rule, this one passes no C definitions. It writes no debug records either,
+  # which take NASM longer than the code does.
+  set(CMAKE_ASM_NASM_COMPILE_OBJECT
+      "<CMAKE_ASM_NASM_COMPILER> <INCLUDES> <FLAGS> -f elf64 -o <OBJECT> <SOURCE>")
+  set(CMAKE_ASM_NASM_FLAGS_DEBUG "")
+  set(CMAKE_ASM_NASM_FLAGS_RELWITHDEBINFO "")
+  if(KUMMER_WERROR)
+    string(APPEND CMAKE_ASM_NASM_FLAGS " -Werror")
+  endif()
+  if(KUMMER_EMULATE)
+    string(APPEND CMAKE_ASM_NASM_FLAGS " -Pemulate.inc")
+  endif()
+endif()
+
+# kummer_generate(MODULE name OUTPUT file... [ARGUMENTS word...] [DEPENDS glob...])
+# Runs `python -m generator.name DIRECTORY word...`, and sets GENERATED to the files' paths.
+# Globs are relative to kernels/generator; the table is always a dependency.
+function(kummer_generate)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" MODULE "OUTPUT;ARGUMENTS;DEPENDS")
+  list(APPEND arg_DEPENDS table.py rows.py c_text.py)
+  list(TRANSFORM arg_DEPENDS PREPEND "${KUMMER_KERNELS_DIR}/generator/")
+  file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ${arg_DEPENDS})
+  list(TRANSFORM arg_OUTPUT PREPEND "${KUMMER_GENERATED_DIR}/")
+  add_custom_command(
+    OUTPUT ${arg_OUTPUT}
+    COMMAND Python3::Interpreter -B -m generator.${arg_MODULE} "${KUMMER_GENERATED_DIR}"
+            ${arg_ARGUMENTS}
+    WORKING_DIRECTORY "${KUMMER_KERNELS_DIR}"
+    DEPENDS ${inputs}
+    VERBATIM)
+  set(GENERATED ${arg_OUTPUT} PARENT_SCOPE)
+endfunction()
+
+# kummer_add_family(name source...) compiles sources into the library. Assembly is left out where
+# it cannot run.
+function(kummer_add_family name)
+  set(sources ${ARGN})
+  if(NOT KUMMER_X86)
+    list(FILTER sources EXCLUDE REGEX "\\.(asm|inc)$")
+  endif()
+  add_library(kummer_${name} OBJECT ${sources})
+  target_link_libraries(kummer_${name} PRIVATE kummer_headers)
+  target_include_directories(kummer_${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/")
+  add_dependencies(kummer_${name} kummer_table)
+  foreach(library kummer_kernels kummer_library)
+    target_sources(${library} PRIVATE $<TARGET_OBJECTS:kummer_${name}>)
+  endforeach()
+endfunction()

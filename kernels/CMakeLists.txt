@@ -1,0 +1,24 @@
+add_library(kummer_headers INTERFACE)
+target_include_directories(kummer_headers INTERFACE ./ x86/ "${KUMMER_GENERATED_DIR}/")
+target_compile_definitions(kummer_headers INTERFACE $<$<BOOL:${KUMMER_X86}>:KUMMER_X86>
+                                                    $<$<BOOL:${KUMMER_EMULATE}>:KUMMER_EMULATE>)
+
+# The archive, with every internal name: for the provider, the tests and the benchmark.
+add_library(kummer_kernels STATIC)
+target_link_libraries(kummer_kernels PUBLIC kummer_headers)
+
+# libkummer.so, which exports kummer.h alone.
+add_library(kummer_library SHARED)
+set_target_properties(kummer_library PROPERTIES OUTPUT_NAME kummer VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY
+                      "${CMAKE_BINARY_DIR}")
+set_target_properties(kummer_kernels kummer_library PROPERTIES LINKER_LANGUAGE C)
+
+kummer_generate(MODULE registry OUTPUT table.h table.c DEPENDS registry.py)
+add_custom_target(kummer_table DEPENDS ${GENERATED})
+kummer_add_family(core algorithm.c backend.c declassify.c dispatch.c modular.c wipe.c
+                  x86/wipe.asm ${GENERATED})
+
+add_subdirectory(prime)
+add_subdirectory(binary)
+add_subdirectory(fourq)

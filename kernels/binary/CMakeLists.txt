@@ -1,0 +1,1 @@
+kummer_add_family(binary kernels.c)

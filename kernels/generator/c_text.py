@@ -1,0 +1,35 @@
+"""Numbers as C initialisers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+def split(value: int, width: int, count: int) -> list[int]:
+    """`count` digits of `width` bits, least significant first."""
+    assert 0 <= value < 2 ** (width * count)
+    return [value >> (width * i) & (2**width - 1) for i in range(count)]
+
+
+def word_count(bits: int) -> int:
+    return (bits + 63) // 64
+
+
+def array(values: Iterable[int]) -> str:
+    return "{" + ", ".join(f"{value:#x}" for value in values) + "}"
+
+
+def residue(value: int) -> str:
+    return "{" + array(split(value, 64, word_count(value.bit_length() or 1))) + "}"
+
+
+def modulus(value: int) -> str:
+    """A `modulus` of modular.h."""
+    bits = value.bit_length()
+    r = 2 ** (64 * word_count(bits))
+    return (
+        f"{{.words = {word_count(bits)}, .bits = {bits}, .value = {residue(value)},\n"
+        f" .one = {residue(r % value)}, .r_squared = {residue(r * r % value)},\n"
+        f" .negated_inverse = {-pow(value, -1, 2**64) % 2**64:#x},\n"
+        f" .limbs = {array(split(value, 60, bits // 60 + 1))}}}"
+    )

@@ -1,0 +1,64 @@
+"""Writes the algorithm table as C: `python -m generator.registry DIRECTORY`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from .rows import Group, Signature
+from .table import GROUPS, HYBRIDS, SIGNATURES
+
+
+def _list_macro(name: str, rows: Sequence[str]) -> str:
+    return f"#define {name}(X)" + "".join(f" \\\n    X({row})" for row in rows) + "\n"
+
+
+def header() -> str:
+    def listed(rows: Sequence[Group | Signature]) -> list[str]:
+        return [f'{row.symbol}, "{row.name}", "{row.oid}"' for row in rows]
+
+    hybrids = [
+        f'{h.symbol}, "{h.name}", {h.tls_id:#x}, "{h.kem}", {h.group.symbol}, {h.security_bits}'
+        for h in HYBRIDS
+    ]
+    return "\n".join(
+        [
+            "#pragma once",
+            _list_macro("KUMMER_NEW_GROUPS", listed([g for g in GROUPS if not g.standard])),
+            _list_macro("KUMMER_STANDARD_GROUPS", listed([g for g in GROUPS if g.standard])),
+            _list_macro("KUMMER_SIGNATURES", listed(SIGNATURES)),
+            _list_macro("KUMMER_HYBRIDS", hybrids),
+        ]
+    )
+
+
+def _definition(row: Group | Signature) -> str:
+    group = row if isinstance(row, Group) else row.group
+    members: dict[str, object] = {
+        "name": row.name,
+        "oid": row.oid,
+        "tls_id": row.tls_id,
+        "private_size": row.private_size,
+        "public_size": row.public_size,
+        "bits": group.bits,
+        "security_bits": group.security_bits,
+    }
+    if isinstance(row, Group):
+        members |= {"kem_id": row.kem_id, "digest": row.kem_digest, "standard": bool(row.standard)}
+    else:
+        members |= {"tls_name": row.symbol, "digest": row.digest}
+        members |= {"signature_size": row.signature_size}
+    body = "".join(f"    .{name} = {json.dumps(value)},\n" for name, value in members.items())
+    kernels = f"kummer_{row.symbol}_kernels"
+    return f"const kummer_algorithm kummer_{row.symbol} = {{\n{body}    .kernels = {kernels}}};\n"
+
+
+def source() -> str:
+    return "\n".join(['#include "algorithm.h"', *map(_definition, GROUPS + SIGNATURES)])
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1], "table.h").write_text(header())
+    Path(sys.argv[1], "table.c").write_text(source())

@@ -1,0 +1,60 @@
+/* The interface between kummer.h's front end and each implementation of an algorithm. */
+#ifndef KUMMER_KERNEL_H
+#define KUMMER_KERNEL_H
+
+#include "backend.h"
+#include "kummer.h"
+
+/*
+ * An algorithm lists its kernels from slowest to fastest, and ends the list with a NULL name. The
+ * first is portable and has every operation but the batches; the others leave out what they do not
+ * speed up. Each call goes to the last kernel that has the operation and that the CPU allows.
+ *
+ * An operation keeps the promises of its namesake in kummer.h, but for what the front end does:
+ * it checks the kind of algorithm and a signature's size, sets a prepared key's `scheme`, and
+ * wipes `stack_bytes` of stack and the registers afterwards.
+ */
+typedef struct kummer_kernel kummer_kernel;
+struct kummer_kernel {
+    const char *name;
+    kummer_backend backend;
+    const void *details; /* the curve's constants and routines, for the functions below */
+    size_t stack_bytes;
+    size_t batch_stack_bytes;
+    size_t batch_minimum; /* fewer items than this go to an earlier kernel, or one at a time */
+
+    kummer_status (*public_key)(const kummer_kernel *, uint8_t *public_key,
+                                const uint8_t *private_key);
+    kummer_status (*shared_secret)(const kummer_kernel *, uint8_t *secret,
+                                   const uint8_t *private_key, const uint8_t *peer);
+    kummer_status (*check_encoding_vartime)(const kummer_kernel *, const uint8_t *peer);
+    kummer_status (*check_peer_vartime)(const kummer_kernel *, const uint8_t *peer);
+    void (*public_key_batch)(const kummer_kernel *, uint8_t *public_keys, kummer_status *statuses,
+                             const uint8_t *private_keys, size_t count);
+    void (*shared_secret_batch)(const kummer_kernel *, uint8_t *secrets, kummer_status *statuses,
+                                const uint8_t *private_keys, const uint8_t *peers, size_t count);
+
+    kummer_status (*signing_key_init)(const kummer_kernel *, kummer_signing_key *key,
+                                      const uint8_t *private_key, const kummer_hash *hash);
+    kummer_status (*sign)(const kummer_kernel *, const kummer_signing_key *key, uint8_t *signature,
+                          kummer_span message, const kummer_hash *hash);
+    kummer_status (*verifying_key_init_vartime)(const kummer_kernel *, kummer_verifying_key *key,
+                                                const uint8_t *public_key);
+    kummer_status (*verify_vartime)(const kummer_kernel *, const kummer_verifying_key *key,
+                                    const uint8_t *signature, kummer_span message,
+                                    const kummer_hash *hash);
+
+    kummer_status (*legendre_multiply)(const kummer_kernel *, uint8_t *product,
+                                       const uint8_t *scalar, const uint8_t *point);
+    kummer_status (*legendre_to_line)(const kummer_kernel *, uint8_t *coordinate,
+                                      const uint8_t *point);
+    kummer_status (*legendre_from_line)(const kummer_kernel *, uint8_t *point,
+                                        const uint8_t *coordinate, int odd);
+};
+
+/*
+ * Tests and the benchmark reach one kernel through the front end by copying the algorithm, and
+ * pointing the copy's `kernels` at a list that holds the portable kernel and then that one.
+ */
+
+#endif

@@ -1,0 +1,1 @@
+kummer_add_family(prime kernels.c)

@@ -1,0 +1,22 @@
+#include "algorithm.h"
+const kummer_kernel kummer_kl2519_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_kl25519_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_kl2663_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_kl25519_838_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_kl2663_683_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_kl44417_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_kl448_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_kl4523_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_kl50645_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_kl51075_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_kl5211_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_m4698_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_m4058_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_m996558_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_m952902_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_m1504058_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_x25519_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_x448_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_qdsa_kl2519_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_qdsa_kl25519_kernels[] = {{.name = NULL}};
+const kummer_kernel kummer_qdsa_kl2663_kernels[] = {{.name = NULL}};

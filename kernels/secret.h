@@ -1,0 +1,48 @@
+/* Handling secrets: masks in place of branches, and wiping. */
+#ifndef KUMMER_SECRET_H
+#define KUMMER_SECRET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Hides a value from the optimiser, which could otherwise turn a mask back into a branch. */
+static inline uint64_t ct_barrier(uint64_t value)
+{
+    __asm__("" : "+r"(value));
+    return value;
+}
+
+/* All ones if `bit` is 1, zero if it is 0. */
+static inline uint64_t ct_mask(uint64_t bit)
+{
+    return ct_barrier(0 - bit);
+}
+
+static inline uint64_t ct_mask_if_zero(uint64_t value)
+{
+    return ct_mask((~value & (value - 1)) >> 63);
+}
+
+static inline uint64_t ct_select(uint64_t mask, uint64_t if_set, uint64_t if_clear)
+{
+    return if_clear ^ (mask & (if_set ^ if_clear));
+}
+
+/*
+ * Marks bytes that come from a secret as public. It does nothing, and has a file of its own so
+ * that the constant-time checkers can link their own version to the very objects that ship.
+ */
+void kummer_declassify(const void *bytes, size_t size);
+
+/* A verdict that the caller is about to be told anyway. */
+static inline bool ct_reveal(uint64_t mask)
+{
+    kummer_declassify(&mask, sizeof mask);
+    return mask != 0;
+}
+
+/* Zeroes `size` bytes of stack below the caller's frame, and the registers that calls clobber. */
+void kummer_wipe_traces(size_t size);
+
+#endif
