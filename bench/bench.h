@@ -1,0 +1,69 @@
+/* The benchmark is a list of jobs: several files add to it, one times it and one prints it. */
+#ifndef BENCH_H
+#define BENCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <openssl/evp.h>
+
+#include "algorithm.h"
+
+enum {
+    BATCH_SIZE = 128,
+    MESSAGE_SIZE = 32,
+    /* Verification takes variable time: one signature over and over would train the predictors. */
+    MESSAGES = 16
+};
+
+typedef struct job {
+    const char *algorithm;
+    const char *operation;
+    const char *code;    /* whose it is: "kummer", "openssl", a kernel's name or a peer's */
+    const char *backend; /* NULL if the code is not ours */
+    bool (*run)(void *state);
+    void *state;
+    size_t items;   /* operations in one run; 0 stands for 1 */
+    size_t repeats; /* runs in one round */
+    double seconds; /* for one operation, in the best round */
+} job;
+
+typedef struct job_list {
+    job *jobs;
+    size_t count;
+} job_list;
+
+/* What the command line selects. Each is a list with commas, or NULL for everything. */
+typedef struct selection {
+    const char *operations;
+    const char *backends;
+    const char *kernels;
+} selection;
+
+/* job.c. The program is short-lived: any failure ends it, and jobs are never freed. */
+_Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define REQUIRE(condition) ((condition) ? (void)0 : fail("%s:%d: failed", __FILE__, __LINE__))
+void *allocate(size_t size);
+bool listed(const char *list, const char *word);
+void add_job(job_list *list, job new_job);
+void run_job(const job *target, size_t times);
+
+/* evp.c */
+OSSL_LIB_CTX *openssl_library(void);
+OSSL_LIB_CTX *kummer_library(const char *module);
+void add_evp_jobs(job_list *list, const selection *wanted, OSSL_LIB_CTX *library, const char *name,
+                  bool ours);
+
+/* kernels.c. The first returns false if a kernel's result is not the portable kernel's. */
+bool add_kernel_jobs(job_list *list, const selection *wanted, const kummer_algorithm *algorithm);
+void add_batch_jobs(job_list *list, const selection *wanted, const kummer_algorithm *algorithm);
+
+/* timer.c. time_jobs() sets every job's `seconds`, and returns the length of a core cycle. */
+double now(void);
+double time_jobs(job_list *list, double budget);
+
+/* report.c. The first job is the unit U. */
+void print_table(const job_list *list, double cycle);
+void print_json(const job_list *list, double cycle);
+
+#endif

@@ -1,0 +1,60 @@
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include <openssl/err.h>
+
+#include "bench.h"
+
+void fail(const char *format, ...)
+{
+    va_list arguments;
+
+    fputs("kummer-bench: ", stderr);
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    ERR_print_errors_fp(stderr);
+    exit(EXIT_FAILURE);
+}
+
+void *allocate(size_t size)
+{
+    void *memory = calloc(1, size);
+
+    REQUIRE(memory != NULL);
+    return memory;
+}
+
+bool listed(const char *list, const char *word)
+{
+    if (list == NULL)
+        return true;
+    while (*list != '\0') {
+        size_t length = strcspn(list, ",");
+
+        if (length == strlen(word) && strncasecmp(list, word, length) == 0)
+            return true;
+        list += length + (list[length] == ',');
+    }
+    return false;
+}
+
+void add_job(job_list *list, job new_job)
+{
+    list->jobs = realloc(list->jobs, (list->count + 1) * sizeof *list->jobs);
+    REQUIRE(list->jobs != NULL);
+    if (new_job.items == 0)
+        new_job.items = 1;
+    list->jobs[list->count++] = new_job;
+}
+
+void run_job(const job *target, size_t times)
+{
+    for (size_t i = 0; i < times; i++)
+        if (!target->run(target->state))
+            fail("%s %s (%s) failed", target->algorithm, target->operation, target->code);
+}
