@@ -1,0 +1,41 @@
+"""Every algorithm in plain big integers: slow, leaky and easy to check by eye.
+
+It takes the curves' constants from the table, and no formula or rule from the kernels.
+"""
+
+from __future__ import annotations
+
+from generator import rows, table
+
+from .fourq import FourQ
+from .ladders import BinaryEdwards, BinaryKummer, Kummer, Montgomery, Standard
+from .protocol import Group, Refused, Scheme, Status, number, octets
+from .signatures import QDSA, SchnorrQ
+
+__all__ = ["GROUPS", "SCHEMES", "Group", "Refused", "Scheme", "Status", "number", "octets"]
+
+
+def _group(row: rows.Group) -> Group:
+    match row:
+        case rows.KummerLine():
+            return Kummer(row)
+        case rows.MontgomeryCurve():
+            return Standard(row) if row.standard else Montgomery(row)
+        case rows.BinaryKummerLine():
+            return BinaryKummer(row)
+        case rows.BinaryEdwardsCurve():
+            return BinaryEdwards(row)
+        case rows.FourQCurve():
+            return FourQ(row)
+    raise TypeError(f"no model of {row.name}")
+
+
+def _scheme(group: Group) -> Scheme:
+    if isinstance(group, Kummer):
+        return QDSA(group)
+    assert isinstance(group, FourQ)
+    return SchnorrQ(group)
+
+
+GROUPS = {row.name: _group(row) for row in table.GROUPS}
+SCHEMES = {row.name: _scheme(GROUPS[row.group.name]) for row in table.SIGNATURES}
