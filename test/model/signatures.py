@@ -31,6 +31,10 @@ class QDSA(Scheme):
         digest, size = self.hash(private), self.group.private_size
         return self.group.scalar(digest[:size]), digest[size:]
 
+    def nonce(self, digest: bytes) -> int:
+        r = number(digest) % self.group.order
+        return r + self.group.order * (r % 2)
+
     def challenge(self, commitment: bytes, public: bytes, message: bytes) -> int:
         digest = self.hash(commitment + public + message)
         return self.group.scalar(digest[: self.group.private_size])
@@ -41,8 +45,7 @@ class QDSA(Scheme):
     def sign(self, private: bytes, message: bytes) -> bytes:
         line, order = self.group, self.group.order
         d, prefix = self.expand(private)
-        r = number(self.hash(prefix + message)) % order
-        r += order * (r % 2)
+        r = self.nonce(self.hash(prefix + message))
         commitment = line.multiply(r, line.base)
         s = (r - self.challenge(commitment, self.public(private), message) * d) % order
         return commitment + octets(order - s if s % 2 else s, line.private_size)

@@ -1,0 +1,133 @@
+/* Opens the kernels to ctypes: kummer.h, each kernel on its own, and modular.h. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "algorithm.h"
+#include "modular.h"
+
+#include "moduli.h"
+
+#define PROBE(declaration)                                                                         \
+    KUMMER_API declaration;                                                                        \
+    declaration
+
+/* NULL past the last kernel. */
+PROBE(const char *probe_kernel_name(const kummer_algorithm *algorithm, size_t index))
+{
+    return algorithm->kernels[index].name;
+}
+
+PROBE(const char *probe_kernel_backend(const kummer_algorithm *algorithm, size_t index))
+{
+    return kummer_backend_names[algorithm->kernels[index].backend];
+}
+
+PROBE(bool probe_kernel_has(const kummer_algorithm *algorithm, size_t index, const char *name))
+{
+    const kummer_kernel *kernel = &algorithm->kernels[index];
+
+#define IS(operation) (strcmp(name, #operation) == 0 && kernel->operation != NULL)
+    return IS(public_key) || IS(shared_secret) || IS(check_encoding_vartime) ||
+           IS(check_peer_vartime) || IS(public_key_batch) || IS(shared_secret_batch) ||
+           IS(signing_key_init) || IS(sign) || IS(verifying_key_init_vartime) ||
+           IS(verify_vartime) || IS(legendre_multiply) || IS(legendre_to_line) ||
+           IS(legendre_from_line);
+}
+
+/* A copy that uses one kernel wherever it can, for batches of any size too. It is never freed. */
+PROBE(const kummer_algorithm *probe_isolate(const kummer_algorithm *algorithm, size_t index))
+{
+    struct {
+        kummer_algorithm algorithm;
+        kummer_kernel kernels[3];
+    } *copy = calloc(1, sizeof *copy);
+
+    if (copy == NULL)
+        abort();
+    copy->algorithm = *algorithm;
+    copy->algorithm.kernels = copy->kernels;
+    copy->kernels[0] = algorithm->kernels[0];
+    copy->kernels[1] = algorithm->kernels[index];
+    if (copy->kernels[1].batch_minimum > 1)
+        copy->kernels[1].batch_minimum = 1;
+    return &copy->algorithm;
+}
+
+PROBE(const modulus *probe_modulus(size_t index))
+{
+    return &moduli[index];
+}
+
+#define REVEAL(function) KUMMER_API __typeof__(function) *const probe_##function = function
+REVEAL(kummer_check_encoding_vartime);
+REVEAL(mod_from_bytes);
+REVEAL(mod_to_bytes);
+REVEAL(mod_is_reduced);
+REVEAL(mod_is_zero);
+REVEAL(mod_equal);
+REVEAL(mod_move_if);
+REVEAL(mod_add);
+REVEAL(mod_sub);
+REVEAL(mod_negate);
+REVEAL(mod_mul);
+REVEAL(mod_enter);
+REVEAL(mod_leave);
+REVEAL(mod_reduce_wide);
+REVEAL(mod_reduce_bytes);
+#pragma weak mod_divide
+REVEAL(mod_divide);
+
+KUMMER_API const size_t probe_signing_key_size = sizeof(kummer_signing_key);
+KUMMER_API const size_t probe_verifying_key_size = sizeof(kummer_verifying_key);
+
+/* ---- Stack use: a shared secret, or a batch of them, on a thread whose stack is painted ---- */
+
+enum {
+    STACK_SIZE = 1 << 20,
+    PAINT = 0xA5
+};
+
+struct job {
+    const kummer_algorithm *group;
+    uint8_t *outputs;
+    kummer_status *statuses; /* NULL for a single call */
+    const uint8_t *private_keys;
+    const uint8_t *peers; /* NULL for public keys */
+    size_t count;
+};
+
+static void *run_job(void *argument)
+{
+    const struct job *job = argument;
+
+    if (job->statuses == NULL)
+        kummer_shared_secret(job->group, job->outputs, job->private_keys, job->peers);
+    else if (job->peers == NULL)
+        kummer_public_key_batch(job->group, job->outputs, job->statuses, job->private_keys,
+                                job->count);
+    else
+        kummer_shared_secret_batch(job->group, job->outputs, job->statuses, job->private_keys,
+                                   job->peers, job->count);
+    return __builtin_frame_address(0);
+}
+
+PROBE(size_t probe_stack_use(const kummer_algorithm *group, uint8_t *outputs,
+                             kummer_status *statuses, const uint8_t *private_keys,
+                             const uint8_t *peers, size_t count))
+{
+    static _Alignas(4096) uint8_t stack[STACK_SIZE];
+    struct job job = {group, outputs, statuses, private_keys, peers, count};
+    const uint8_t *deepest = memset(stack, PAINT, sizeof stack);
+    pthread_attr_t attributes;
+    pthread_t thread;
+    void *frame;
+
+    if (pthread_attr_init(&attributes) || pthread_attr_setstack(&attributes, stack, sizeof stack) ||
+        pthread_create(&thread, &attributes, run_job, &job) || pthread_join(thread, &frame))
+        abort();
+    pthread_attr_destroy(&attributes);
+    while (*deepest == PAINT)
+        deepest++;
+    return (size_t)((const uint8_t *)frame - deepest);
+}

@@ -1,0 +1,97 @@
+"""The table as C sees it, the choice of backend, and what the shared objects export."""
+
+import re
+import sys
+from ctypes import c_size_t
+
+import pytest
+
+from model import GROUPS, SCHEMES, Status
+from model.ladders import Kummer
+from support.backends import BACKENDS, available_backends
+from support.build import BUILD, ROOT
+from support.commands import run
+from support.kernels import ROWS, Algorithm, kernels_of, outcome, probe
+
+EXCHANGE = {"public_key", "shared_secret", "check_encoding_vartime", "check_peer_vartime"}
+LEGENDRE = {"legendre_multiply", "legendre_to_line", "legendre_from_line"}
+SIGNATURE = {"signing_key_init", "sign", "verifying_key_init_vartime", "verify_vartime"}
+NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}
+
+
+def test_the_library_lists_the_table():
+    listed = [probe().kummer_algorithm_at(c_size_t(i)) for i in range(len(ROWS) + 1)]
+    assert listed == [*(probe().kummer_find(name.swapcase().encode()) for name in ROWS), None]
+    assert len(set(listed)) == len(listed)
+    assert probe().kummer_find(b"KL251") is None
+
+
+def test_each_status_has_its_own_text():
+    texts = {probe().kummer_status_text(status) for status in range(len(Status) + 1)}
+    assert len(texts) == len(Status) + 1
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_the_first_kernel_is_portable_and_complete(name):
+    expected = SIGNATURE if name in SCHEMES else EXCHANGE
+    if isinstance(GROUPS.get(name), Kummer):
+        expected = expected | LEGENDRE
+    _, first = kernels_of(name)[0]
+    assert first.backend == "portable"
+    assert set(filter(first.has, EXCHANGE | LEGENDRE | SIGNATURE)) == expected
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_there_is_a_tuned_kernel_for_avx2(name):
+    if "avx2" not in available_backends():
+        pytest.skip("no avx2 backend here")
+    operation = "verify_vartime" if name in SCHEMES else "shared_secret"
+    assert "avx2" in {kernel.backend for _, kernel in kernels_of(name) if kernel.has(operation)}
+
+
+def test_an_operation_of_another_kind_is_refused():
+    scheme, group, key = Algorithm("qDSA-KL2519"), Algorithm("M4698"), bytes(range(32))
+    assert outcome(scheme.shared, key, key) == Status.WRONG_ALGORITHM
+    assert scheme.batch([key]) == scheme.batch([key], [key]) == [Status.WRONG_ALGORITHM]
+    assert outcome(group.signing_key, key) == Status.WRONG_ALGORITHM
+    assert outcome(group.verifying_key, key) == Status.WRONG_ALGORITHM
+    assert outcome(group.from_line, key, 0) == Status.WRONG_ALGORITHM
+
+
+@pytest.mark.parametrize("ceiling", [*BACKENDS, "", "AVX2", "sse"])
+def test_kummer_backend_sets_a_ceiling(ceiling):
+    script = """import ctypes, sys
+name = ctypes.CDLL(sys.argv[1]).kummer_backend_name
+name.restype = ctypes.c_char_p
+print(name().decode())"""
+    variables = {"KUMMER_BACKEND": ceiling, **NO_LEAK_CHECK}
+    chosen = run(sys.executable, "-c", script, BUILD.library, env=variables).text.strip()
+    allowed = available_backends()
+    if ceiling in BACKENDS:
+        assert chosen == allowed[: BACKENDS.index(ceiling) + 1][-1]
+    else:
+        assert chosen == ("portable" if ceiling else allowed[-1])
+
+
+def symbols(path, *options):
+    listing = run("nm", "--dynamic", "--format=just-symbols", *options, path, env=NO_LEAK_CHECK)
+    return {line.partition("@")[0] for line in listing.text.split()}
+
+
+def test_the_library_exports_its_header_and_no_more():
+    header = (ROOT / "kernels" / "kummer.h").read_text()
+    declared = set(re.findall(r"^KUMMER_API [^(]*?(\w+)\(", header, re.MULTILINE))
+    assert len(declared) > 20
+    assert symbols(BUILD.library, "--defined-only") == declared
+
+
+def test_the_library_cannot_allocate():
+    imported = symbols(BUILD.library, "--undefined-only")
+    assert "getenv" in imported
+    assert not [name for name in imported if re.search("^[a-z_]*(alloc|memalign|mmap)$", name)]
+
+
+def test_the_module_exports_its_entry_point_alone():
+    if not BUILD.has_provider:
+        pytest.skip("this build has only the kernels")
+    assert symbols(BUILD.module, "--defined-only") == {"OSSL_provider_init"}
