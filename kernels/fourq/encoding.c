@@ -1,0 +1,168 @@
+#include "encoding.h"
+
+#include "constants.h"
+
+static const fp2 one = {1, 0};
+
+/* Returns the sign bit. Bit 127 stays in y->re. */
+static bool read_y(fp2 *y, const uint8_t bytes[FOURQ_BYTES])
+{
+    uint64_t words[4];
+
+    words_from_bytes(words, 4, bytes, FOURQ_BYTES);
+    *y = (fp2){FP(words[1], words[0]), FP(words[3], words[2]) & FP_PRIME};
+    return words[3] >> 63;
+}
+
+static void write_y(uint8_t bytes[FOURQ_BYTES], const fp2 *y, uint64_t sign)
+{
+    const fp re = fp_canonical(y->re), im = fp_canonical(y->im);
+    const uint64_t words[4] = {(uint64_t)re, (uint64_t)(re >> 64), (uint64_t)im,
+                               (uint64_t)(im >> 64) | sign << 63};
+
+    words_to_bytes(bytes, FOURQ_BYTES, words);
+}
+
+/* Bit 126 of the real part, or of the imaginary part if the real one is zero. */
+static uint64_t sign_of(const fp2 *x)
+{
+    return (uint64_t)(fp_canonical(fp_select(fp_is_zero(x->re), x->im, x->re)) >> 126);
+}
+
+kummer_status kummer_fourq_check_encoding_vartime(const uint8_t bytes[FOURQ_BYTES])
+{
+    fp2 y;
+    const bool sign = read_y(&y, bytes);
+    const bool x_is_zero = y.im == 0 && (y.re == 1 || y.re == FP_PRIME - 1);
+
+    if (y.re >= FP_PRIME || y.im >= FP_PRIME || (sign && x_is_zero))
+        return KUMMER_NOT_CANONICAL;
+    return KUMMER_OK;
+}
+
+/*
+ * The equation is x^2 v = u, for u = y^2 - 1 and v = d y^2 + 1, which is never zero. Write u/v as
+ * (a + bi)/m with m real, and let t = a +- sqrt(a^2 + b^2). Then (t + bi) / sqrt(2tm) is x or ix.
+ */
+typedef struct equation {
+    fp2 u, v;
+    fp2 root; /* a + bi, then t + bi */
+    fp norm;  /* a^2 + b^2 */
+} equation;
+
+static void set_up(const fourq_backend *backend, equation *e, const fp2 *y)
+{
+    backend->mul(&e->u, y, y);
+    backend->mul(&e->v, &e->u, &kummer_fourq_elements.d);
+    fp2_sub(&e->u, &e->u, &one);
+    fp2_add(&e->v, &e->v, &one);
+    fp2_conjugate(&e->root, &e->v);
+    backend->mul(&e->root, &e->root, &e->u);
+    e->norm = fp2_norm(&e->root);
+}
+
+/* From norm^((p - 3)/4) to 2tm. */
+static fp take_first_root(equation *e, fp power)
+{
+    const fp a = e->root.re, length = fp_mul(power, e->norm);
+    const fp t = fp_is_zero(fp_add(a, length)) ? fp_sub(a, length) : fp_add(a, length);
+
+    e->root.re = t;
+    return fp_mul(fp_add(t, t), fp2_norm(&e->v));
+}
+
+/* From (2tm)^((p - 3)/4) to x. Only the equation itself decides whether there is one. */
+static bool take_second_root(const fourq_backend *backend, fp2 *x, const equation *e, fp power)
+{
+    fp2 left;
+
+    *x = (fp2){fp_mul(e->root.re, power), fp_mul(e->root.im, power)};
+    backend->mul(&left, x, x);
+    backend->mul(&left, &left, &e->v);
+    if (fp2_equal(&left, &e->u))
+        return true;
+    *x = (fp2){fp_negate(x->im), x->re};
+    fp2_negate(&left, &left);
+    return fp2_equal(&left, &e->u);
+}
+
+void kummer_fourq_decode_vartime(const fourq_backend *backend, point *points,
+                                 kummer_status *statuses, const uint8_t *bytes, size_t count)
+{
+    equation equations[LANES];
+    fp powers[LANES] = {0};
+    bool signs[LANES];
+
+    for (size_t i = 0; i < count; i++, bytes += FOURQ_BYTES) {
+        points[i] = NEUTRAL_POINT;
+        statuses[i] = kummer_fourq_check_encoding_vartime(bytes);
+        signs[i] = statuses[i] == KUMMER_OK && read_y(&points[i].y_above, bytes);
+        set_up(backend, &equations[i], &points[i].y_above);
+        powers[i] = equations[i].norm;
+    }
+    backend->power(powers, count);
+    for (size_t i = 0; i < count; i++)
+        powers[i] = take_first_root(&equations[i], powers[i]);
+    backend->power(powers, count);
+    for (size_t i = 0; i < count; i++) {
+        fp2 *x = &points[i].x_above;
+
+        if (!take_second_root(backend, x, &equations[i], powers[i])) {
+            statuses[i] = KUMMER_NOT_ON_CURVE;
+            points[i] = NEUTRAL_POINT;
+        } else if (sign_of(x) != signs[i]) {
+            fp2_negate(x, x);
+        }
+    }
+}
+
+/* 1/a is a's conjugate over its norm, and the norms share one inversion by Montgomery's trick. */
+void kummer_fourq_invert(const fourq_backend *backend, fp2 *elements, size_t count)
+{
+    fp norms[MAX_INVERSIONS], before[MAX_INVERSIONS], product = 1;
+
+    for (size_t i = 0; i < count; i++) {
+        norms[i] = fp2_norm(&elements[i]);
+        before[i] = product;
+        product = fp_mul(product, norms[i]);
+    }
+
+    fp inverse = product; /* p - 2 = 4 (p - 3)/4 + 1 */
+    backend->power(&inverse, 1);
+    inverse = fp_mul(inverse, inverse);
+    inverse = fp_mul(fp_mul(inverse, inverse), product);
+
+    for (size_t i = count; i-- > 0;) {
+        const fp factor = fp_mul(inverse, before[i]);
+
+        inverse = fp_mul(inverse, norms[i]);
+        elements[i].re = fp_mul(elements[i].re, factor);
+        elements[i].im = fp_mul(fp_negate(elements[i].im), factor);
+    }
+}
+
+void kummer_fourq_encode(const fourq_backend *backend, uint8_t (*bytes)[FOURQ_BYTES],
+                         const point *points, size_t count, bool with_sign)
+{
+    fp2 inverses[MAX_INVERSIONS];
+
+    for (size_t i = 0; i < count; i++) {
+        if (with_sign)
+            backend->mul(&inverses[i], &points[i].x_below, &points[i].y_below);
+        else
+            inverses[i] = points[i].y_below;
+    }
+    kummer_fourq_invert(backend, inverses, count);
+    for (size_t i = 0; i < count; i++) {
+        const point *p = &points[i];
+        fp2 x = {0, 0}, y = p->y_above;
+
+        if (with_sign) {
+            backend->mul(&x, &p->x_above, &p->y_below);
+            backend->mul(&y, &p->y_above, &p->x_below);
+            backend->mul(&x, &x, &inverses[i]);
+        }
+        backend->mul(&y, &y, &inverses[i]);
+        write_y(bytes[i], &y, sign_of(&x));
+    }
+}

@@ -1,0 +1,212 @@
+/* SchnorrQ, Costello and Longa's signatures on FourQ. */
+#include "algorithm.h"
+#include "constants.h"
+#include "encoding.h"
+#include "multiply.h"
+#include "scalar.h"
+
+#define ORDER (&kummer_fourq_order)
+
+enum {
+    DIGEST_BYTES = 64,
+    HALF_DIGITS = SPLIT_DIGITS / 2
+};
+
+typedef struct signer {
+    residue scalar; /* times R, for mod_mul() */
+    uint8_t nonce_key[FOURQ_BYTES];
+} signer;
+
+/* The tables of B = [392]A and of [2^HALF_DIGITS]B: the second saves half of the doublings. */
+typedef struct verifier {
+    affine_addend tables[2][TABLE_ENTRIES];
+} verifier;
+
+_Static_assert(sizeof(signer) <= sizeof((kummer_signing_key *)0)->opaque, "a signer fits");
+_Static_assert(sizeof(verifier) <= sizeof((kummer_verifying_key *)0)->opaque, "a verifier fits");
+
+static kummer_span span(const uint8_t bytes[FOURQ_BYTES])
+{
+    return (kummer_span){bytes, FOURQ_BYTES};
+}
+
+/* Scalars are the first half of a digest. */
+static bool hash_challenge(uint8_t digest[DIGEST_BYTES], const uint8_t *commitment,
+                           const uint8_t *public_key, kummer_span message, const kummer_hash *hash)
+{
+    const kummer_span parts[] = {span(commitment), span(public_key), message};
+    return hash->digest(hash->context, digest, parts, 3);
+}
+
+/* r = scalar factor / R mod N */
+static void times(residue *r, const uint8_t scalar[FOURQ_BYTES], const residue *factor)
+{
+    mod_from_bytes(r, scalar, FOURQ_BYTES);
+    mod_mul(ORDER, r, r, factor);
+}
+
+static kummer_status signing_key_init(const kummer_kernel *kernel, kummer_signing_key *key,
+                                      const uint8_t *private_key, const kummer_hash *hash)
+{
+    const kummer_span seed = span(private_key);
+    uint8_t digest[DIGEST_BYTES], encoded[FOURQ_BYTES];
+    point public_point;
+    signer secrets;
+
+    if (!hash->digest(hash->context, digest, &seed, 1))
+        return KUMMER_HASH_FAILED;
+    kummer_fourq_multiply_base(kernel->details, &public_point, digest);
+    if (ct_reveal(is_neutral(&public_point)))
+        return KUMMER_NEUTRAL_RESULT;
+    kummer_fourq_encode(kernel->details, &encoded, &public_point, 1, true);
+    times(&secrets.scalar, digest, &ORDER->r_squared);
+    memcpy(secrets.nonce_key, digest + FOURQ_BYTES, FOURQ_BYTES);
+
+    memset(key, 0, sizeof *key);
+    memcpy(key->public_key, encoded, sizeof encoded);
+    memcpy(key->opaque, &secrets, sizeof secrets);
+    return KUMMER_OK;
+}
+
+/* (R, s) = ([n]G, n - k h) */
+static kummer_status sign(const kummer_kernel *kernel, const kummer_signing_key *key,
+                          uint8_t *signature, kummer_span message, const kummer_hash *hash)
+{
+    uint8_t nonce[DIGEST_BYTES], challenge[DIGEST_BYTES], encoded[FOURQ_BYTES];
+    signer secrets;
+    point commitment;
+    residue response, product;
+
+    memcpy(&secrets, key->opaque, sizeof secrets);
+    const kummer_span nonce_input[] = {span(secrets.nonce_key), message};
+    if (!hash->digest(hash->context, nonce, nonce_input, 2))
+        return KUMMER_HASH_FAILED;
+    kummer_fourq_multiply_base(kernel->details, &commitment, nonce);
+    kummer_fourq_encode(kernel->details, &encoded, &commitment, 1, true);
+    if (!hash_challenge(challenge, encoded, key->public_key, message, hash))
+        return KUMMER_HASH_FAILED;
+
+    times(&response, nonce, &ORDER->one);
+    times(&product, challenge, &secrets.scalar);
+    mod_sub(ORDER, &response, &response, &product);
+    memcpy(signature, encoded, FOURQ_BYTES);
+    mod_to_bytes(signature + FOURQ_BYTES, FOURQ_BYTES, &response);
+    return KUMMER_OK;
+}
+
+static step public_step(const affine_addend *table, digit chosen)
+{
+    return (step){&table[chosen.index], 1, 0, {0, chosen.negative}};
+}
+
+/* r = [h / 392]B + [s]G, or the first term alone if s is NULL. Both share their doublings. */
+static void combine_vartime(const fourq_backend *backend, point *r, const verifier *key,
+                            const uint8_t h[FOURQ_BYTES], const uint8_t *s)
+{
+    uint8_t quotient_bytes[FOURQ_BYTES];
+    residue quotient;
+    digit split[SPLIT_DIGITS], comb[COMB_PASSES][COMB_BLOCKS];
+    step steps[SPLIT_DIGITS + COMB_DIGITS], *next = steps;
+
+    times(&quotient, h, &kummer_fourq_cofactor_inverse);
+    mod_to_bytes(quotient_bytes, FOURQ_BYTES, &quotient);
+    kummer_fourq_split_digits(split, quotient_bytes);
+    if (s != NULL)
+        kummer_fourq_comb_digits(comb, s);
+    for (size_t k = HALF_DIGITS + 1; k-- > 0;) {
+        *next++ = public_step(key->tables[1], split[HALF_DIGITS + k]);
+        if (k < HALF_DIGITS)
+            *next++ = public_step(key->tables[0], split[k]);
+        if (k < COMB_PASSES && s != NULL)
+            for (size_t block = 0; block < COMB_BLOCKS; block++)
+                *next++ = public_step(kummer_fourq_comb[block], comb[k][block]);
+        next[-1].doublings = k > 0;
+    }
+    backend->walk_affine(r, steps, (size_t)(next - steps));
+}
+
+static void make_verifier(const fourq_backend *backend, verifier *r, const point *cleared)
+{
+    addend tables[2][TABLE_ENTRIES];
+    fp2 inverses[2 * TABLE_ENTRIES];
+    const step shift = {.table = tables[0], .entries = 1, .doublings = HALF_DIGITS};
+    point shifted;
+
+    backend->make_table(tables[0], cleared);
+    backend->walk(&shifted, &shift, 1);
+    backend->make_table(tables[1], &shifted);
+    for (size_t i = 0; i < 2 * TABLE_ENTRIES; i++)
+        inverses[i] = tables[i % 2][i / 2].scale;
+    kummer_fourq_invert(backend, inverses, 2 * TABLE_ENTRIES);
+    for (size_t i = 0; i < 2 * TABLE_ENTRIES; i++) {
+        const addend *from = &tables[i % 2][i / 2];
+        affine_addend *to = &r->tables[i % 2][i / 2];
+
+        backend->mul(&to->sum, &from->sum, &inverses[i]);
+        backend->mul(&to->difference, &from->difference, &inverses[i]);
+        backend->mul(&to->product, &from->product, &inverses[i]);
+    }
+}
+
+/* [1/392 mod N][392]A is the part of A that has order N, so A must come back. */
+static kummer_status verifying_key_init_vartime(const kummer_kernel *kernel,
+                                                kummer_verifying_key *key,
+                                                const uint8_t *public_key)
+{
+    static const uint8_t one[FOURQ_BYTES] = {1};
+    const fourq_backend *backend = kernel->details;
+    uint8_t encoded[FOURQ_BYTES];
+    kummer_status status;
+    verifier tables;
+    point p;
+
+    kummer_fourq_decode_vartime(backend, &p, &status, public_key, 1);
+    if (status != KUMMER_OK)
+        return status;
+    kummer_fourq_clear_cofactor(backend, &p);
+    if (is_neutral(&p))
+        return KUMMER_SMALL_ORDER;
+    make_verifier(backend, &tables, &p);
+    combine_vartime(backend, &p, &tables, one, NULL);
+    kummer_fourq_encode(backend, &encoded, &p, 1, true);
+    if (memcmp(encoded, public_key, FOURQ_BYTES) != 0)
+        return KUMMER_SMALL_ORDER;
+
+    memset(key, 0, sizeof *key);
+    memcpy(key->public_key, encoded, sizeof encoded);
+    memcpy(key->opaque, &tables, sizeof tables);
+    return KUMMER_OK;
+}
+
+static kummer_status verify_vartime(const kummer_kernel *kernel, const kummer_verifying_key *key,
+                                    const uint8_t *signature, kummer_span message,
+                                    const kummer_hash *hash)
+{
+    const uint8_t *response = signature + FOURQ_BYTES;
+    uint8_t challenge[DIGEST_BYTES], encoded[FOURQ_BYTES];
+    residue s;
+    verifier tables;
+    point commitment;
+
+    mod_from_bytes(&s, response, FOURQ_BYTES);
+    if (!mod_is_reduced(ORDER, &s))
+        return KUMMER_BAD_SIGNATURE;
+    if (!hash_challenge(challenge, signature, key->public_key, message, hash))
+        return KUMMER_HASH_FAILED;
+    memcpy(&tables, key->opaque, sizeof tables);
+    combine_vartime(kernel->details, &commitment, &tables, challenge, response);
+    kummer_fourq_encode(kernel->details, &encoded, &commitment, 1, true);
+    return memcmp(encoded, signature, FOURQ_BYTES) == 0 ? KUMMER_OK : KUMMER_BAD_SIGNATURE;
+}
+
+#define KERNEL(label, level, stack, batch_stack)                                                   \
+    {.name = #label,                                                                               \
+     .backend = (level),                                                                           \
+     .details = &kummer_fourq_##label,                                                             \
+     .stack_bytes = (stack),                                                                       \
+     .signing_key_init = signing_key_init,                                                         \
+     .sign = sign,                                                                                 \
+     .verifying_key_init_vartime = verifying_key_init_vartime,                                     \
+     .verify_vartime = verify_vartime},
+
+const kummer_kernel kummer_schnorrq_kernels[] = {FOURQ_BACKENDS(KERNEL){.name = NULL}};

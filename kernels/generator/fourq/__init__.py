@@ -1,0 +1,1 @@
+"""FourQ's constants, tables and assembly."""
