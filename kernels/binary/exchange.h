@@ -1,0 +1,65 @@
+/* Diffie-Hellman on a binary curve, over any engine: the operations of a kummer_kernel. */
+#ifndef KUMMER_BINARY_EXCHANGE_H
+#define KUMMER_BINARY_EXCHANGE_H
+
+#include "engine.h"
+#include "kernel.h"
+
+/* A kernel's `details`. */
+typedef struct binary_details {
+    const binary_curve *curve;
+    const binary_engine *engine;
+} binary_details;
+
+/* So many items share an inversion. */
+#define BINARY_CHUNK 32
+
+kummer_status kummer_binary_public_key(const kummer_kernel *kernel, uint8_t *public_key,
+                                       const uint8_t *private_key);
+kummer_status kummer_binary_shared_secret(const kummer_kernel *kernel, uint8_t *secret,
+                                          const uint8_t *private_key, const uint8_t *peer);
+kummer_status kummer_binary_check_encoding_vartime(const kummer_kernel *kernel,
+                                                   const uint8_t *peer);
+kummer_status kummer_binary_check_peer_vartime(const kummer_kernel *kernel, const uint8_t *peer);
+void kummer_binary_public_keys(const kummer_kernel *kernel, uint8_t *public_keys,
+                               kummer_status *statuses, const uint8_t *private_keys, size_t count);
+void kummer_binary_shared_secrets(const kummer_kernel *kernel, uint8_t *secrets,
+                                  kummer_status *statuses, const uint8_t *private_keys,
+                                  const uint8_t *peers, size_t count);
+
+/* Zero gives zero. */
+void kummer_gf251_invert(const binary_engine *engine, gf251 *r, const gf251 *a);
+
+/*
+ * Writes the keys of `count` points [x : z] of the Kummer line, and their statuses. Overwrites x
+ * and z. `peers` is NULL for public keys.
+ */
+void kummer_binary_encode(const kummer_kernel *kernel, uint8_t *keys, kummer_status *statuses,
+                          const uint8_t *peers, gf251 *x, gf251 *z, size_t count);
+
+INLINE size_t at_most(size_t count, size_t limit)
+{
+    return count < limit ? count : limit;
+}
+
+INLINE gf251 binary_clamp(const uint8_t *private_key)
+{
+    const uint64_t top = UINT64_C(1) << (GF251_TOP_BITS - 1);
+    gf251 k = gf251_from_bytes(private_key);
+
+    k.word[0] &= UINT64_MAX << COFACTOR_BITS;
+    k.word[GF251_WORDS - 1] = k.word[GF251_WORDS - 1] % top + top;
+    return k;
+}
+
+/* The clamped scalar's Gray code: bit i says whether a ladder changes sides at step i. */
+INLINE gf251 binary_turns(const uint8_t *private_key)
+{
+    gf251 k = binary_clamp(private_key);
+
+    UNROLLED for (size_t i = 0; i < GF251_WORDS; i++) k.word[i] ^=
+        k.word[i] >> 1 | (i + 1 < GF251_WORDS ? k.word[i + 1] << 63 : 0);
+    return k;
+}
+
+#endif

@@ -1,0 +1,1 @@
+"""Constants and tables for the curves over GF(2^251)."""

@@ -1,0 +1,68 @@
+"""Writes the binary curves' constants and tables: `python -m generator.binary DIRECTORY`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..c_text import array, split
+from ..rows import BinaryEdwardsCurve, BinaryKummerLine
+from ..table import GF251, GROUPS
+from .curve import WINDOW_BITS, Curve, window_count
+from .field import Field
+
+WORDS = 4
+FIELD = Field(GF251)
+CURVES = [Curve(row) for row in GROUPS if isinstance(row, BinaryKummerLine | BinaryEdwardsCurve)]
+
+
+def _braces(items: Iterable[str]) -> str:
+    return "{" + ",\n".join(items) + "}"
+
+
+def _element(value: int) -> str:
+    return "{" + array(split(value, 64, WORDS)) + "}"
+
+
+def constants(directive: str) -> str:
+    (rule,) = {curve.row.scalar for curve in CURVES}
+    assert rule.bits == FIELD.bits and rule.factor == 2**rule.skipped
+    values = {
+        "GF251_BITS": FIELD.bits,
+        "GF251_TAIL": FIELD.tail,
+        "GF251_FOLD": FIELD.reduce(2 ** (64 * WORDS)),
+        "COFACTOR_BITS": rule.skipped,
+        "WINDOW_BITS": WINDOW_BITS,
+        "WINDOWS": window_count(rule),
+    }
+    return "".join(f"{directive} {name} {value}\n" for name, value in values.items())
+
+
+def matrix(squarings: int) -> str:
+    images = [split(image, 64, WORDS) for image in FIELD.frobenius(squarings, 64 * WORDS)]
+    body = _braces(
+        _braces(
+            "{" + array(image[word] for image in images[bit::64]) + "}" for word in range(WORDS)
+        )
+        for bit in range(64)
+    )
+    return f"const gf251_matrix kummer_gf251_square_{squarings} = {{{body}}};\n"
+
+
+def definition(curve: Curve) -> str:
+    assert curve.b < 2**64
+    windows = _braces(_braces(_braces(map(_element, p)) for p in w) for w in curve.windows())
+    return (
+        f"const binary_curve kummer_{curve.row.symbol}_curve = {{.b = {_element(curve.b)},\n"
+        f".base_x = {_element(curve.base_x)},\n"
+        f".edwards = {int(isinstance(curve.row, BinaryEdwardsCurve))},\n"
+        f".multiples = {windows}}};\n"
+    )
+
+
+if __name__ == "__main__":
+    tables = ['#include "engine.h"', matrix(25), matrix(125), *map(definition, CURVES)]
+    Path(sys.argv[1], "binary_constants.h").write_text(constants("#define"))
+    Path(sys.argv[1], "binary_constants.inc").write_text(constants("%define"))
+    Path(sys.argv[1], "binary_tables.c").write_text("\n".join(tables))
