@@ -44,6 +44,7 @@ typedef struct step {
     uint16_t doublings;
     digit digit;
 } step;
+_Static_assert(sizeof(step) == 16 && offsetof(step, digit.negative) == 13, "as in step.inc");
 
 /* All of these are constant-time. */
 typedef struct fourq_backend {
@@ -65,6 +66,11 @@ typedef struct fourq_backend {
 extern const fourq_backend kummer_fourq_portable, kummer_fourq_mulx, kummer_fourq_ifma;
 
 /* X(name, level, bytes of stack, bytes of stack in a batch), from slowest to fastest. */
-#define FOURQ_BACKENDS(X) X(portable, KUMMER_PORTABLE, 6144, 12288)
+#ifdef KUMMER_X86
+#define FOURQ_X86_BACKENDS(X) X(mulx, KUMMER_AVX2, 6144, 12288)
+#else
+#define FOURQ_X86_BACKENDS(X)
+#endif
+#define FOURQ_BACKENDS(X) X(portable, KUMMER_PORTABLE, 6144, 12288) FOURQ_X86_BACKENDS(X)
 
 #endif
