@@ -98,7 +98,7 @@ class Code:
         """A negative difference gains 2^128 by wrapping, then loses 2^127 and 1."""
         low, high = self.own(reduced(a)).words
         self.emit(f"sub {low}, {reduced(b).words[0]}", f"sbb {high}, {b.words[1]}")
-        self.emit(f"btr {high}, 63", f"sbb {low}, 0", f"sbb {high}, 0")
+        self.emit(f"sbb {low}, 0", f"sbb {high}, 0", f"and {high}, [top_word_of_p]")
         if not keep:
             self.release(*b.words)
         return Number((low, high))
