@@ -23,6 +23,8 @@ typedef struct job {
     const char *backend; /* NULL if the code is not ours */
     bool (*run)(void *state);
     void *state;
+    const double *stopwatch; /* if only part of a run counts: the seconds of that part, summed */
+    size_t threads;
     size_t items;   /* operations in one run; 0 stands for 1 */
     size_t repeats; /* runs in one round */
     double seconds; /* for one operation, in the best round */
@@ -40,23 +42,59 @@ typedef struct selection {
     const char *kernels;
 } selection;
 
+typedef struct options {
+    enum {
+        THROUGH_EVP,
+        EACH_KERNEL,
+        IN_TLS
+    } mode;
+    selection wanted;
+    bool peers;
+    bool json;
+    size_t threads; /* 0: no scaling run */
+    double seconds;
+    const char *module;
+    const char *certificate;
+    const char *const *names; /* spelled as in the tables; ends with NULL, like the next two */
+} options;
+
+/* options.c */
+extern const char *const openssl_names[], *const hybrid_names[];
+options parse_options(int argc, char **argv);
+/* The list's own spelling of the name, or NULL. */
+const char *find_name(const char *const *names, const char *name);
+
 /* job.c. The program is short-lived: any failure ends it, and jobs are never freed. */
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define REQUIRE(condition) ((condition) ? (void)0 : fail("%s:%d: failed", __FILE__, __LINE__))
 void *allocate(size_t size);
 bool listed(const char *list, const char *word);
 void add_job(job_list *list, job new_job);
+void add_if_wanted(job_list *list, const selection *wanted, job row, const char *operation,
+                   bool (*run)(void *));
 void run_job(const job *target, size_t times);
 
 /* evp.c */
 OSSL_LIB_CTX *openssl_library(void);
 OSSL_LIB_CTX *kummer_library(const char *module);
+EVP_PKEY *generate_key(OSSL_LIB_CTX *library, const char *name);
 void add_evp_jobs(job_list *list, const selection *wanted, OSSL_LIB_CTX *library, const char *name,
                   bool ours);
 
 /* kernels.c. The first returns false if a kernel's result is not the portable kernel's. */
 bool add_kernel_jobs(job_list *list, const selection *wanted, const kummer_algorithm *algorithm);
 void add_batch_jobs(job_list *list, const selection *wanted, const kummer_algorithm *algorithm);
+
+/* peers.c */
+void add_peer_jobs(job_list *list, const selection *wanted);
+
+/* tls.c. Each adds a job for every configuration file that knows the names. */
+void add_handshake_jobs(job_list *list, const selection *wanted, const char *group,
+                        const char *key_type);
+void add_loading_jobs(job_list *list, const selection *wanted, const char *key_type);
+
+/* threads.c. `copies` are `limit` lists of the same jobs, the first of them already timed. */
+job_list time_on_threads(const job_list *copies, size_t limit, double budget);
 
 /* timer.c. time_jobs() sets every job's `seconds`, and returns the length of a core cycle. */
 double now(void);

@@ -52,8 +52,8 @@ static EVP_PKEY_CTX *generator(const subject *of)
 
     if (context == NULL || EVP_PKEY_keygen_init(context) <= 0 ||
         (nist && EVP_PKEY_CTX_set_group_name(context, of->name) <= 0))
-        fail("OpenSSL %s has no %s with %s", OpenSSL_version(OPENSSL_VERSION_STRING), of->name,
-             of->query);
+        fail("no provider offers %s on OpenSSL %s", of->name,
+             OpenSSL_version(OPENSSL_VERSION_STRING));
     return context;
 }
 
@@ -66,6 +66,11 @@ static EVP_PKEY *new_key(const subject *of)
         fail("cannot generate a %s key", of->name);
     EVP_PKEY_CTX_free(context);
     return key;
+}
+
+EVP_PKEY *generate_key(OSSL_LIB_CTX *library, const char *name)
+{
+    return new_key(&(subject){library, name, ""});
 }
 
 static EVP_PKEY_CTX *context_for(const subject *of, EVP_PKEY *key)

@@ -49,7 +49,17 @@ void add_job(job_list *list, job new_job)
     REQUIRE(list->jobs != NULL);
     if (new_job.items == 0)
         new_job.items = 1;
+    new_job.threads = 1;
     list->jobs[list->count++] = new_job;
+}
+
+void add_if_wanted(job_list *list, const selection *wanted, job row, const char *operation,
+                   bool (*run)(void *))
+{
+    row.operation = operation;
+    row.run = run;
+    if (listed(wanted->operations, operation))
+        add_job(list, row);
 }
 
 void run_job(const job *target, size_t times)

@@ -12,11 +12,11 @@ static const char *backend_of(const job *row)
 
 void print_table(const job_list *list, double cycle)
 {
-    printf("%-15s %-14s %-18s %-8s %10s %10s %7s\n", "algorithm", "operation", "code", "backend",
-           "cycles", "per second", "U");
+    printf("%-15s %-12s %-17s %-8s %7s %10s %10s %7s\n", "algorithm", "operation", "code",
+           "backend", "threads", "cycles", "per second", "U");
     for (const job *row = list->jobs; row < list->jobs + list->count; row++)
-        printf("%-15s %-14s %-18s %-8s %10.0f %10.0f %7.3f\n", row->algorithm, row->operation,
-               row->code, backend_of(row), row->seconds / cycle, 1 / row->seconds,
+        printf("%-15s %-12s %-17s %-8s %7zu %10.0f %10.0f %7.3f\n", row->algorithm, row->operation,
+               row->code, backend_of(row), row->threads, row->seconds / cycle, 1 / row->seconds,
                row->seconds / list->jobs[0].seconds);
     printf("\nU is the first row, on OpenSSL %s. Cycles are estimated: time multiplied by the\n"
            "%.2f GHz at which a chain of dependent additions ran.\n",
@@ -30,9 +30,10 @@ void print_json(const job_list *list, double cycle)
            OpenSSL_version(OPENSSL_VERSION_STRING), kummer_backend_name(), 1e-9 / cycle);
     for (const job *row = list->jobs; row < list->jobs + list->count; row++)
         printf("%s\n    {\"algorithm\": \"%s\", \"operation\": \"%s\", \"code\": \"%s\", "
-               "\"backend\": \"%s\", \"cycles\": %.0f, \"per_second\": %.1f, \"u\": %.4f}",
+               "\"backend\": \"%s\", \"threads\": %zu, \"cycles\": %.0f, \"per_second\": %.1f, "
+               "\"u\": %.4f}",
                row == list->jobs ? "" : ",", row->algorithm, row->operation, row->code,
-               backend_of(row), row->seconds / cycle, 1 / row->seconds,
+               backend_of(row), row->threads, row->seconds / cycle, 1 / row->seconds,
                row->seconds / list->jobs[0].seconds);
     puts("\n  ]\n}");
 }

@@ -40,15 +40,20 @@ static bool add_in_a_chain(void *unused)
     return true;
 }
 
+static double read_clock(const job *target)
+{
+    return target->stopwatch != NULL ? *target->stopwatch : now();
+}
+
 static void time_round(job *target)
 {
     /* One run ahead of a short job fills the caches and wakes the vector units. */
     if (target->seconds * (double)target->items < 2 * ROUND_SECONDS)
         run_job(target, 1);
 
-    double start = now();
+    double start = read_clock(target);
     run_job(target, target->repeats);
-    double seconds = (now() - start) / (double)(target->repeats * target->items);
+    double seconds = (read_clock(target) - start) / (double)(target->repeats * target->items);
 
     if (seconds < target->seconds) {
         target->seconds = seconds;

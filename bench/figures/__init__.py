@@ -1,0 +1,1 @@
+"""What bench/faceoff measures, checks, tabulates and draws."""

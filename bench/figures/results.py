@@ -1,0 +1,71 @@
+"""The face-off's figures, as results.json holds them."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+BACKENDS = ("portable", "avx2", "avx512", "ifma")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of kummer-bench. `part` is "evp", "kernels", "tls", "threads" or "nginx"."""
+
+    part: str
+    algorithm: str
+    operation: str
+    code: str
+    per_second: float
+    backend: str = ""
+    threads: int = 1
+    cycles: float = 0
+    u: float = 0
+
+    @property
+    def microseconds(self) -> float:
+        return 1e6 / self.per_second
+
+
+@dataclass
+class Results:
+    cpu: str
+    openssl: str
+    backend: str
+    estimated_ghz: float
+    rows: list[Row] = field(default_factory=list)
+
+    @property
+    def backends(self) -> tuple[str, ...]:
+        return BACKENDS[: BACKENDS.index(self.backend) + 1]
+
+    def select(self, part: str, **wanted: object) -> list[Row]:
+        return [
+            row
+            for row in self.rows
+            if row.part == part and all(getattr(row, k) == v for k, v in wanted.items())
+        ]
+
+    def ours(self, algorithm: str, operation: str, backend: str = "") -> Row:
+        """Through EVP, by default on the best backend."""
+        backend = backend or self.backend
+        rows = self.select("evp", algorithm=algorithm, operation=operation, backend=backend)
+        if not rows:
+            raise ValueError(f"the results lack {algorithm} {operation} on {backend}")
+        return rows[0]
+
+    def others(self, operation: str) -> list[Row]:
+        """OpenSSL's and the peers'."""
+        return self.select("evp", operation=operation, backend="")
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self), indent=1) + "\n")
+
+    @staticmethod
+    def load(path: Path) -> Results:
+        try:
+            saved = json.loads(path.read_text(encoding="utf-8-sig"))
+            return Results(**{**saved, "rows": [Row(**row) for row in saved["rows"]]})
+        except (KeyError, TypeError, ValueError) as error:
+            raise ValueError(f"{path} is not a results.json of bench/faceoff: {error}") from None
