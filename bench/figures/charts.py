@@ -52,7 +52,7 @@ def _bars(results: Results, path: Path, panels: dict[str, list[Row]]) -> None:
     keys: list[Any] = [Patch(color=OURS, label=f"kummer, {results.backend} backend")]
     keys += [Line2D([], [], label="kummer, limited to AVX2", **AVX2_MARK)] * any(marked)
     keys += [Patch(color=OTHERS, label="other code")]
-    figure.legend(handles=keys, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    figure.axes[-1].legend(handles=keys, loc="upper right", frameon=False, fontsize=9)
     figure.suptitle(f"{results.cpu}, OpenSSL {results.openssl}", size=9, color="#555555")
     figure.savefig(path, dpi=130)
 
