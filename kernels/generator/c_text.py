@@ -26,6 +26,7 @@ def residue(value: int) -> str:
 def modulus(value: int) -> str:
     """A `modulus` of modular.h."""
     bits = value.bit_length()
+    assert bits % 60 <= 54, "division needs six spare bits in the top limb"
     r = 2 ** (64 * word_count(bits))
     return (
         f"{{.words = {word_count(bits)}, .bits = {bits}, .value = {residue(value)},\n"

@@ -101,4 +101,16 @@ common_frame_entry:
     %pop
 %endmacro
 
+; On some Intel CPUs a vector multiply may retire a cycle late for certain operands, unless MXCSR
+; is 0x1FBF (Intel, "MXCSR Configuration Dependent Timing"). This saves the caller's MXCSR in the
+; four bytes that it is given, from which ldmxcsr restores it.
+%macro FIX_MULTIPLIER_TIMING 1
+    stmxcsr %1
+    ldmxcsr [steady_mxcsr]
+    lfence
+%endmacro
+
+section .rodata align=64
+steady_mxcsr: dd 0x1FBF
+
 %endif

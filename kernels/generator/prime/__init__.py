@@ -1,0 +1,1 @@
+"""Ladders and combs over the primes 2^m - c, each described once for every prime and backend."""

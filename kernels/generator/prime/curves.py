@@ -1,0 +1,104 @@
+"""Writes one prime's C: constants, comb tables, portable routines and the lists of kernels.
+
+python -m generator.prime.curves DIRECTORY PRIME
+"""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from .. import c_text
+from ..rows import KummerLine, Prime
+from ..table import SIGNATURES
+from ..vector import portable
+from .edwards import Curve, EdwardsForm, curves_over, window_bits, window_count
+from .routines import DECLARATIONS, PRIMES, comb_name, ladder_name, programs
+from .shapes import Kernel, kernels
+
+
+def _constants(curve: Curve) -> str:
+    p, rule, form = curve.field.size, curve.scalar, EdwardsForm(curve)
+    members: dict[str, object] = {
+        "field": "&field",
+        "order": c_text.modulus(curve.order),
+        "private_size": curve.private_size,
+        "public_size": curve.public_size,
+        "rule": c_text.array([rule.factor, rule.top, rule.free, rule.skipped, rule.bits]),
+        "reduces_peers": int(curve.standard is not None),
+        "table": f"{curve.symbol}_table",
+        "windows": window_count(curve),
+        "window_bits": window_bits(curve.field),
+        "form": "MONTGOMERY" if form.sign == 1 else "MONTGOMERY_NEGATED",
+    }
+    if isinstance(curve, KummerLine):
+        a2, b2, r = curve.a2, curve.b2, 2 ** (64 * c_text.word_count(curve.field.bits))
+        fractions = {
+            "neutral": (a2, b2),
+            "a2": (r * a2, 1),
+            "b2": (r * b2, 1),
+            "mu": (r * a2**2, a2**2 - b2**2),
+            "comb_slope": (r * (a2**2 - b2**2), a2 * b2),
+            "comb_offset": (r * b2, a2),
+        }
+        members["form"] = "KUMMER_LINE"
+        members |= {k: c_text.residue(a * pow(b, -1, p) % p) for k, (a, b) in fractions.items()}
+    body = "".join(f"    .{name} = {value},\n" for name, value in members.items())
+    return (
+        f"static const uint64_t {curve.symbol}_table[] = {c_text.array(form.table())};\n"
+        f"static const prime_curve {curve.symbol} = {{\n{body}}};\n"
+    )
+
+
+def _each_kernel(prime: Prime, text: dict[Kernel, str]) -> str:
+    first, *others = (text[kernel] for kernel in kernels(prime) if kernel in text)
+    return "\n".join([first, "#ifdef KUMMER_X86", *others, "#endif"])
+
+
+def _kernel_lists(curve: Curve) -> str:
+    prime, available = curve.field, kernels(curve.field)
+
+    def details(k: Kernel) -> str:
+        ladder, comb = ladder_name(curve, k), comb_name(prime, k)
+        return (
+            f"prime_routine {ladder}, {comb};\n"
+            f"static const prime_kernel {curve.symbol}_{k.name} = "
+            f"{{&{curve.symbol}, {ladder}, {comb}, {k.shape.limbs}, {k.shape.radix}, {k.ladders}}};"
+        )
+
+    def listed(symbol: str, single: str, batch: str | None) -> str:
+        rows = {
+            k: f'    {{PRIME_KERNEL("{k.name}", KUMMER_{k.backend}, {curve.symbol}_{k.name}), {ops}}},'
+            for k in available
+            if (ops := single if k.ladders == 1 else batch)
+        }
+        body = _each_kernel(prime, rows)
+        return (
+            f"const kummer_kernel kummer_{symbol}_kernels[] = {{\n{body}\n    {{.name = NULL}}}};"
+        )
+
+    points = ", LEGENDRE_OPERATIONS" if isinstance(curve, KummerLine) else ""
+    return "\n".join(
+        [
+            _each_kernel(prime, {kernel: details(kernel) for kernel in available}),
+            listed(curve.symbol, "EXCHANGE_OPERATIONS" + points, "WIDE_BATCH_OPERATIONS"),
+            *(listed(s.symbol, "QDSA_OPERATIONS", None) for s in SIGNATURES if s.group is curve),
+        ]
+    )
+
+
+def source(prime: Prime) -> str:
+    curves = curves_over(prime)
+    return "\n".join(
+        [
+            '#include "operations.h"\n#include "secret.h"\n#include "words.h"\n',
+            f"static const modulus field = {c_text.modulus(prime.size)};\n",
+            *map(_constants, curves),
+            *map(_kernel_lists, curves),
+            *(portable.function(p, DECLARATIONS) for p in programs(prime, kernels(prime)[0])),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1], f"{sys.argv[2]}.c").write_text(source(PRIMES[sys.argv[2]]))

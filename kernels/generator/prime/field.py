@@ -1,0 +1,185 @@
+"""Arithmetic modulo 2^m - c on unsaturated limbs: what all multipliers share.
+
+An element is a list of limbs, of weights 2^(radix i). Sums and products are left uncarried, and a
+multiplication carries its operands if their bounds say that it must. So a sum of two products
+costs one carry, not three.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from ..c_text import split
+from ..rows import Prime
+from ..vector.program import BoundError, Lanes, Program, Value
+
+Element = list[Value]
+Columns = Callable[[int], Value]
+Pair = tuple[Value, Value]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """How one kernel holds and multiplies elements."""
+
+    limbs: int
+    radix: int
+    chains: int = 2  # carry chains that run side by side, where one parallel round is too little
+    karatsuba: bool = False
+    depth: int = 99  # how many IFMA instructions may wait for one another
+    window: int = 0  # the scheduler's
+
+
+class Field(ABC):
+    headroom: float  # a factor's limbs are at most this multiple of 2^radix
+
+    def __init__(self, program: Program, prime: Prime, shape: Shape) -> None:
+        self.p, self.prime, self.shape = program, prime, shape
+        self.n, self.radix = shape.limbs, shape.radix
+        self.limit = min(int(self.headroom * 2**self.radix), 2**program.target.factor_bits - 1)
+        # 2^(radix n) is the sum of these factors, each at its limb.
+        excess = split(2 ** (self.radix * self.n) % prime.size, self.radix, self.n)
+        self.wraps = [(limb, factor) for limb, factor in enumerate(excess) if factor]
+
+    # ---- What depends on the multiplier ----
+
+    @abstractmethod
+    def columns(self, pairs: Callable[[int], Sequence[Pair]]) -> Columns:
+        """The product whose k-th coefficient is the sum of x y over pairs(k)."""
+
+    @abstractmethod
+    def product(self, a: Element, b: Element) -> Columns:
+        """The same for two factors, which are one object in a square."""
+
+    @abstractmethod
+    def add_multiple(self, total: Value, a: Value, factor: int) -> Value:
+        """total + a factor"""
+
+    def pieces(self, column: Value, factor: int, onto: Value) -> tuple[Value, Value]:
+        """column * factor, as a share for the limb `onto` and one for the limb above."""
+        p = self.p
+        if self.fits(column, factor, onto):
+            return self.add_multiple(p.zero, column, factor), p.zero
+        low, high = p.low_bits(column, self.radix), p.shift_right(column, self.radix)
+        return self.add_multiple(p.zero, low, factor), self.add_multiple(p.zero, high, factor)
+
+    def fits(self, column: Value, factor: int, onto: Value) -> bool:
+        """Whether there would be room left to add or subtract two results."""
+        return column.top * factor + onto.top < self.p.capacity * 0.49
+
+    def shifted_sum(self, a: Value, factor: int) -> Value:
+        """a factor, with one shift and one addition for each further bit that is set."""
+        zeros = (factor & -factor).bit_length() - 1
+        odd = factor >> zeros
+        shifts = (self.p.shift_left(a, bit) for bit in range(odd.bit_length()) if odd >> bit & 1)
+        return self.p.shift_left(self.p.sum(shifts), zeros)
+
+    # ---- Reduction ----
+
+    def fold(self, column: Columns) -> Element:
+        """Brings 2n columns down to n."""
+        p, n = self.p, self.n
+
+        @cache
+        def shares(k: int, limb: int, factor: int) -> tuple[Value, Value]:
+            if not n <= k < 2 * n or total(k).top == 0:
+                return p.zero, p.zero
+            return self.pieces(total(k), factor, column(k - n + limb))
+
+        @cache
+        def total(k: int) -> Value:
+            parts = []
+            for limb, factor in self.wraps:
+                parts += [shares(k + n - limb - above, limb, factor)[above] for above in (1, 0)]
+            return p.add(p.sum(parts), column(k))
+
+        return [total(k) for k in range(n)]
+
+    def add_at(self, a: Element, k: int, value: Value) -> None:
+        """Adds value 2^(radix k) to a, for k up to n."""
+        for limb, factor in self.wraps if k == self.n else [(k, 1)]:
+            a[limb] = self.add_multiple(a[limb], value, factor)
+
+    def carry_limbs(self, a: Element, limbs: Sequence[int]) -> None:
+        carries = {}
+        for i in limbs:
+            carries[i] = self.p.shift_right(a[i], self.radix)
+            a[i] = self.p.low_bits(a[i], self.radix)
+            if i - 1 in carries:
+                self.add_at(a, i, carries.pop(i - 1))
+        for i, carry in carries.items():
+            self.add_at(a, i + 1, carry)
+
+    def carry(self, a: Element) -> Element:
+        """The same number, as a factor."""
+        top = max(limb.top for limb in a)
+        if top <= self.limit:
+            return a
+        a = list(a)
+        chains = self.n if top >> self.radix < 2**self.radix // 16 else self.shape.chains
+        starts = [self.n * i // chains for i in range(chains + 1)]
+        for step in range(-(-self.n // chains)):
+            self.carry_limbs(a, [s + step for s, end in zip(starts, starts[1:]) if s + step < end])
+        for _ in range(self.n):
+            wide = [i for i, limb in enumerate(a) if limb.top > self.limit]
+            if not wide:
+                return a
+            self.carry_limbs(a, wide)
+        raise BoundError(f"{self.p.name}: the carries do not settle")
+
+    # ---- Operations ----
+
+    def constant(self, value: int | Lanes) -> Element:
+        lanes = [split(x % self.prime.size, self.radix, self.n) for x in self.p.lanes(value)]
+        return [self.p.constant(limb) for limb in zip(*lanes)]
+
+    def from_words(self, words: Sequence[Value]) -> Element:
+        """For a number below 2^m."""
+        starts = range(0, self.n * self.radix, self.radix)
+        return [self.p.bit_field(words, s, min(self.radix, self.prime.bits - s)) for s in starts]
+
+    def bias(self, floor: Sequence[int]) -> list[int]:
+        """A multiple of the prime whose limbs are at least `floor`, for subtractions."""
+        short = -sum(limb << self.radix * i for i, limb in enumerate(floor)) % self.prime.size
+        return [limb + more for limb, more in zip(floor, split(short, self.radix, self.n))]
+
+    def add(self, a: Element, b: Element) -> Element:
+        return [self.p.add(x, y) for x, y in zip(a, b)]
+
+    def sub(self, a: Element, b: Element) -> Element:
+        p, bias = self.p, self.bias([limb.top for limb in b])
+        return [p.sub(p.add(x, p.constant(c)), y) for x, y, c in zip(a, b, bias)]
+
+    def select(self, mask: Value, if_set: Element, if_clear: Element) -> Element:
+        return [self.p.select(mask, x, y) for x, y in zip(if_set, if_clear)]
+
+    def swap_if(self, mask: Value, a: Element, b: Element) -> tuple[Element, Element]:
+        pairs = [(self.p.select(mask, y, x), self.p.select(mask, x, y)) for x, y in zip(a, b)]
+        return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+
+    def mul(self, a: Element, b: Element) -> Element:
+        return self.fold(self.product(self.carry(a), self.carry(b)))
+
+    def square(self, a: Element) -> Element:
+        a = self.carry(a)
+        return self.fold(self.product(a, a))
+
+    def scaled_columns(self, a: Element, factor: int | Lanes) -> Columns:
+        constant = self.p.constant(factor)
+        return self.columns(lambda k: [(a[k], constant)] if 0 <= k < self.n else [])
+
+    def before_scale(self, a: Element) -> Element:
+        """As much of a carry as scale() would do, for an element that has other uses too."""
+        return self.carry(a)
+
+    def scale(self, a: Element, factor: int | Lanes) -> Element:
+        """a times a small constant."""
+        return self.fold(self.scaled_columns(self.carry(a), factor))
+
+
+def antidiagonal(a: Element, b: Element, k: int) -> list[Pair]:
+    """The pairs whose products make coefficient k of a b."""
+    return [(x, b[k - i]) for i, x in enumerate(a) if 0 <= k - i < len(b)]

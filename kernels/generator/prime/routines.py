@@ -1,0 +1,44 @@
+"""Instantiates the ladders and the comb for one prime and one kernel."""
+
+from __future__ import annotations
+
+from ..rows import Prime
+from ..table import GROUPS
+from ..vector.program import Program
+from . import combs, ladders
+from .edwards import Curve, curves_over
+from .field import Field
+from .multipliers import field_on
+from .shapes import Kernel
+
+PRIMES = {g.field.name: g.field for g in GROUPS if isinstance(g.field, Prime)}
+DECLARATIONS = ("uint64_t *out", "const uint8_t *masks", "const uint64_t *in", "size_t count")
+
+
+def ladder_name(curve: Curve, kernel: Kernel) -> str:
+    return f"kummer_{curve.symbol}_ladder_{kernel.name}"
+
+
+def comb_name(prime: Prime, kernel: Kernel) -> str:
+    return f"kummer_{prime.name}_comb_{kernel.name}"
+
+
+def _field(name: str, prime: Prime, kernel: Kernel) -> Field:
+    program = Program(name, kernel.target, ("out", "masks", "in", "count"), not kernel.packed)
+    return field_on(program, prime, kernel.shape)
+
+
+def ladder(curve: Curve, kernel: Kernel) -> Program:
+    f = _field(ladder_name(curve, kernel), curve.field, kernel)
+    (ladders.packed if kernel.packed else ladders.lanewise)(f, curve)
+    return f.p
+
+
+def comb(prime: Prime, kernel: Kernel) -> Program:
+    f = _field(comb_name(prime, kernel), prime, kernel)
+    (combs.packed if kernel.packed else combs.lanewise)(f)
+    return f.p
+
+
+def programs(prime: Prime, kernel: Kernel) -> list[Program]:
+    return [comb(prime, kernel), *(ladder(curve, kernel) for curve in curves_over(prime))]

@@ -1,0 +1,52 @@
+"""Which kernels each prime gets, and how they hold its elements."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from ..rows import Prime
+from ..vector.program import AVX2, AVX512_YMM, AVX512_ZMM, IFMA_YMM, IFMA_ZMM, PORTABLE, Target
+from .field import Shape
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    backend: str
+    target: Target
+    shape: Shape
+    packed: bool = False
+
+    @property
+    def ladders(self) -> int:
+        """How many one call runs."""
+        return 1 if self.packed else self.target.lanes
+
+
+# (limbs, radix) for multipliers of 64, 32 and 52 bits. For 2^448 - 2^224 - 1, bit 224 must fall
+# at or just below the start of a limb.
+LAYOUTS = {
+    "p2519": ((5, 51), (9, 28), (5, 51)),
+    "p25519": ((5, 51), (9, 29), (5, 51)),
+    "p2663": ((5, 54), (10, 27), (6, 45)),
+    "p44417": ((8, 56), (16, 28), (9, 50)),
+    "p448": ((8, 56), (16, 28), (10, 45)),
+    "p4523": ((8, 57), (16, 29), (9, 51)),
+    "p50645": ((9, 57), (18, 29), (10, 51)),
+    "p51075": ((9, 57), (18, 29), (10, 51)),
+    "p5211": ((9, 58), (18, 29), (11, 48)),
+}
+
+
+def kernels(prime: Prime) -> list[Kernel]:
+    """From slowest to fastest."""
+    scalar, narrow, ifma = (Shape(*layout) for layout in LAYOUTS[prime.name])
+    narrow = replace(narrow, karatsuba=narrow.limbs > 10)
+    return [
+        Kernel("portable", "PORTABLE", PORTABLE, replace(scalar, chains=1)),
+        Kernel("avx2", "AVX2", AVX2, narrow, packed=True),
+        Kernel("avx512", "AVX512", AVX512_YMM, narrow, packed=True),
+        *([Kernel("avx512x8", "AVX512", AVX512_ZMM, narrow)] if prime.bits < 300 else []),
+        Kernel("ifma", "IFMA", IFMA_YMM, replace(ifma, depth=5, window=64), packed=True),
+        Kernel("ifmax8", "IFMA", IFMA_ZMM, ifma),
+    ]

@@ -1,0 +1,78 @@
+/* A curve over a prime field, and scalar multiplication on it by any one kernel. */
+#ifndef KUMMER_PRIME_CURVE_H
+#define KUMMER_PRIME_CURVE_H
+
+#include <stdbool.h>
+
+#include "modular.h"
+
+enum {
+    PRIME_MAX_LANES = 8
+};
+
+/* A private key k stands for factor (2^top + (k >> skipped) mod 2^free), of `bits` bits. */
+typedef struct scalar_rule {
+    unsigned factor, top, free, skipped, bits;
+} scalar_rule;
+
+/* generator/prime/curves.py writes these. */
+typedef struct prime_curve {
+    const modulus *field;
+    modulus order;
+    size_t private_size, public_size;
+    scalar_rule rule;
+    bool reduces_peers; /* RFC 7748: unused bits are ignored, and x is taken mod p */
+
+    const uint64_t *table;
+    size_t windows, window_bits;
+    enum {
+        KUMMER_LINE,       /* x = comb_slope / Y^2 + comb_offset */
+        MONTGOMERY,        /* x = (1 + Y) / (1 - Y) */
+        MONTGOMERY_NEGATED /* x = (Y + 1) / (Y - 1) */
+    } form;
+
+    /* For Kummer lines; all but the first are multiplied by R, for mod_mul(). */
+    residue neutral; /* a^2 / b^2 */
+    residue a2, b2;
+    residue mu;          /* a^4 / (a^4 - b^4) */
+    residue comb_slope;  /* (a^4 - b^4) / (a^2 b^2) */
+    residue comb_offset; /* b^2 / a^2 */
+} prime_curve;
+
+/* generator/prime/ladders.py and combs.py say what the arguments hold. */
+typedef void prime_routine(uint64_t *out, const uint8_t *masks, const uint64_t *in, size_t count);
+
+typedef struct prime_kernel {
+    const prime_curve *curve;
+    prime_routine *ladder, *comb;
+    size_t limbs, radix;
+    size_t lanes; /* how many multiplications one call does: 1 or PRIME_MAX_LANES */
+} prime_kernel;
+
+typedef struct line_point {
+    residue x, z;
+} line_point;
+
+void prime_scalar_from_key(const prime_curve *curve, residue *scalar, const uint8_t *private_key);
+/* Returns a mask: whether the bytes are a valid coordinate. x is fully reduced if they are. */
+uint64_t prime_decode(const prime_curve *curve, residue *x, const uint8_t *bytes);
+/* A mask: whether x / z, as mod_divide() gives it, comes from the neutral point or from 0/0. */
+uint64_t prime_is_neutral(const prime_curve *curve, const residue *quotient);
+/* A mask: whether the scalar rule's factor takes x to the neutral point or to 0/0. */
+uint64_t prime_has_small_order(const prime_kernel *kernel, const residue *x);
+
+/*
+ * Scalars are zero in all their words above their length.
+ *
+ * For each lane, products = [scalars]xs, where the scalars have at most `bits` bits. `following`,
+ * unless it is NULL, gets [scalars + 1]xs.
+ */
+void prime_ladder(const prime_kernel *kernel, line_point *products, line_point *following,
+                  const residue *scalars, size_t bits, const residue *xs);
+/*
+ * For each lane, products = [scalars]base, for scalars of at most rule.bits bits. A Kummer line's
+ * base has order 2l: an odd scalar k acts as the even one, k + l.
+ */
+void prime_comb(const prime_kernel *kernel, line_point *products, const residue *scalars);
+
+#endif

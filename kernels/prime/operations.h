@@ -1,0 +1,58 @@
+/* What the generated lists of kernels are made of. Each kernel's `details` is a prime_kernel. */
+#ifndef KUMMER_PRIME_OPERATIONS_H
+#define KUMMER_PRIME_OPERATIONS_H
+
+#include "algorithm.h"
+#include "curve.h"
+
+/* Assembly wipes its own frame. The portable routines' frames are the compiler's, and larger. */
+#define PRIME_KERNEL(label, level, routines)                                                       \
+    .name = (label), .backend = (level), .details = &(routines),                                   \
+    .stack_bytes = (level) == KUMMER_PORTABLE ? 12288 : 4096, .batch_stack_bytes = 40960
+
+#define BATCH_OPERATIONS                                                                           \
+    .public_key_batch = prime_public_key_batch, .shared_secret_batch = prime_shared_secret_batch
+/* Eight lanes take as long as about five multiplications in turn. */
+#define WIDE_BATCH_OPERATIONS BATCH_OPERATIONS, .batch_minimum = 6
+#define EXCHANGE_OPERATIONS                                                                        \
+    BATCH_OPERATIONS, .public_key = prime_public_key, .shared_secret = prime_shared_secret,        \
+                      .check_encoding_vartime = prime_check_encoding_vartime,                      \
+                      .check_peer_vartime = prime_check_peer_vartime
+#define QDSA_OPERATIONS                                                                            \
+    .signing_key_init = qdsa_signing_key_init, .sign = qdsa_sign,                                  \
+    .verifying_key_init_vartime = qdsa_verifying_key_init_vartime,                                 \
+    .verify_vartime = qdsa_verify_vartime
+#define LEGENDRE_OPERATIONS                                                                        \
+    .legendre_multiply = legendre_multiply, .legendre_to_line = legendre_to_line,                  \
+    .legendre_from_line = legendre_from_line
+
+kummer_status prime_public_key(const kummer_kernel *kernel, uint8_t *public_key,
+                               const uint8_t *private_key);
+kummer_status prime_shared_secret(const kummer_kernel *kernel, uint8_t *secret,
+                                  const uint8_t *private_key, const uint8_t *peer);
+kummer_status prime_check_encoding_vartime(const kummer_kernel *kernel, const uint8_t *peer);
+kummer_status prime_check_peer_vartime(const kummer_kernel *kernel, const uint8_t *peer);
+void prime_public_key_batch(const kummer_kernel *kernel, uint8_t *public_keys,
+                            kummer_status *statuses, const uint8_t *private_keys, size_t count);
+void prime_shared_secret_batch(const kummer_kernel *kernel, uint8_t *secrets,
+                               kummer_status *statuses, const uint8_t *private_keys,
+                               const uint8_t *peers, size_t count);
+
+kummer_status qdsa_signing_key_init(const kummer_kernel *kernel, kummer_signing_key *key,
+                                    const uint8_t *private_key, const kummer_hash *hash);
+kummer_status qdsa_sign(const kummer_kernel *kernel, const kummer_signing_key *key,
+                        uint8_t *signature, kummer_span message, const kummer_hash *hash);
+kummer_status qdsa_verifying_key_init_vartime(const kummer_kernel *kernel,
+                                              kummer_verifying_key *key, const uint8_t *public_key);
+kummer_status qdsa_verify_vartime(const kummer_kernel *kernel, const kummer_verifying_key *key,
+                                  const uint8_t *signature, kummer_span message,
+                                  const kummer_hash *hash);
+
+kummer_status legendre_multiply(const kummer_kernel *kernel, uint8_t *product,
+                                const uint8_t *scalar, const uint8_t *point);
+kummer_status legendre_to_line(const kummer_kernel *kernel, uint8_t *coordinate,
+                               const uint8_t *point);
+kummer_status legendre_from_line(const kummer_kernel *kernel, uint8_t *point,
+                                 const uint8_t *coordinate, int odd);
+
+#endif
