@@ -1,0 +1,24 @@
+/* Keys on disk: OpenSSL's lists of our encoders and decoders. */
+#ifndef KP_FILES_H
+#define KP_FILES_H
+
+#include "key.h"
+
+/* X25519 and X448 keep the default provider's files, which it reads and writes through export. */
+#define KP_ALGORITHMS_WITH_FILES(X) KUMMER_NEW_GROUPS(X) KUMMER_SIGNATURES(X)
+
+extern const OSSL_ALGORITHM kp_encoders[];
+extern const OSSL_ALGORITHM kp_decoders[];
+
+/* The half that a file for `selection` is about: the private key if selected, else the public. */
+static inline int kp_leading_half(int selection)
+{
+    if ((selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY) != 0)
+        return OSSL_KEYMGMT_SELECT_PRIVATE_KEY;
+    return selection & OSSL_KEYMGMT_SELECT_PUBLIC_KEY;
+}
+
+/* The DER of a signature's AlgorithmIdentifier, for OPENSSL_free(). Returns its size, or 0. */
+size_t kp_algorithm_identifier(kp_type *type, uint8_t **der);
+
+#endif

@@ -1,0 +1,96 @@
+/* Diffie-Hellman. A derivation allocates nothing. */
+#include <openssl/crypto.h>
+
+#include "provider.h"
+
+typedef struct exchange {
+    kp_host *host;
+    kp_key *key;
+    kp_key *peer;
+} exchange;
+
+static void *new_exchange(void *provctx)
+{
+    exchange *self = kp_allocate(provctx, sizeof *self);
+
+    if (self != NULL)
+        self->host = provctx;
+    return self;
+}
+
+static void free_exchange(void *context)
+{
+    exchange *self = context;
+
+    if (self != NULL) {
+        kp_key_free(self->key);
+        kp_key_free(self->peer);
+    }
+    OPENSSL_free(self);
+}
+
+static void *duplicate(void *context)
+{
+    const exchange *self = context;
+    exchange *copy = new_exchange(self->host);
+
+    if (copy != NULL) {
+        copy->key = kp_key_hold(self->key);
+        copy->peer = kp_key_hold(self->peer);
+    }
+    return copy;
+}
+
+static int init(void *context, void *key, ossl_unused const OSSL_PARAM params[])
+{
+    exchange *self = context;
+
+    if (key == NULL)
+        return KP_FAIL(self->host, KP_NO_PRIVATE_KEY, "an exchange needs a key");
+    kp_key_replace(&self->key, key);
+    kp_key_replace(&self->peer, NULL);
+    return true;
+}
+
+static int set_peer(void *context, void *data)
+{
+    exchange *self = context;
+    kp_key *peer = data;
+
+    if (self->key == NULL || peer == NULL || peer->type != self->key->type)
+        return KP_FAIL(self->host, KP_WRONG_ALGORITHM, "the peer's key is of another group");
+    kp_key_replace(&self->peer, peer);
+    return true;
+}
+
+static int derive(void *context, unsigned char *secret, size_t *size, size_t room)
+{
+    const exchange *self = context;
+
+    if (self->peer == NULL)
+        return KP_FAIL(self->host, KP_WRONG_ORDER, "no peer has been set");
+    if (!kp_key_require(self->key, OSSL_KEYMGMT_SELECT_PRIVATE_KEY) ||
+        !kp_key_require(self->peer, OSSL_KEYMGMT_SELECT_PUBLIC_KEY))
+        return false;
+
+    const kp_type *group = self->key->type;
+    const size_t needed = group->algorithm->public_size;
+    if (secret != NULL && !(kp_has_room(group, "shared secret", secret, &room, needed) &&
+                            kp_key_agree(self->key, secret, self->peer->public_key)))
+        return false;
+    *size = needed;
+    return true;
+}
+
+static const OSSL_DISPATCH functions[] = {
+    KP_ENTRY(KEYEXCH_NEWCTX, new_exchange),
+    KP_ENTRY(KEYEXCH_FREECTX, free_exchange),
+    KP_ENTRY(KEYEXCH_DUPCTX, duplicate),
+    KP_ENTRY(KEYEXCH_INIT, init),
+    KP_ENTRY(KEYEXCH_SET_PEER, set_peer),
+    KP_ENTRY(KEYEXCH_DERIVE, derive),
+    KP_END,
+};
+
+#define OFFER(symbol, name, oid) KP_OFFER(KP_NAMES(name, oid), "", functions)
+const OSSL_ALGORITHM kp_exchanges[] = {KUMMER_GROUPS(OFFER) KP_NO_MORE_OFFERS};

@@ -1,0 +1,46 @@
+/*
+ * Hybrid groups: OpenSSL's ML-KEM and one of our groups. Keys, ciphertexts and secrets are the
+ * ML-KEM part followed by ours, whose sizes we know; ML-KEM judges the size of the rest.
+ */
+#ifndef KP_HYBRID_H
+#define KP_HYBRID_H
+
+#include <openssl/opensslconf.h>
+#include <openssl/opensslv.h>
+
+#include "key.h"
+
+#if OPENSSL_VERSION_PREREQ(3, 5) && !defined(OPENSSL_NO_ML_KEM)
+#define KP_HAS_ML_KEM true
+#else
+#define KP_HAS_ML_KEM false
+#endif
+
+#define KP_INDEX(symbol, ...) KP_HYBRID_##symbol,
+enum {
+    KUMMER_HYBRIDS(KP_INDEX) KP_HYBRID_COUNT
+};
+#undef KP_INDEX
+
+typedef struct kp_hybrid {
+    const char *name;
+    unsigned tls_id;
+    const char *kem;
+    size_t group; /* an index into the host's types */
+    int security_bits;
+} kp_hybrid;
+
+typedef struct kp_hybrid_key {
+    const kp_hybrid *hybrid;
+    EVP_PKEY *lattice; /* NULL while `curve` has neither half */
+    kp_key *curve;
+} kp_hybrid_key;
+
+extern const kp_hybrid kp_hybrids[KP_HYBRID_COUNT];
+extern const OSSL_ALGORITHM kp_hybrid_key_managers[];
+extern const OSSL_ALGORITHM kp_hybrid_kems[];
+
+/* Whether an active provider has its ML-KEM. */
+bool kp_hybrid_is_usable(kp_host *host, const kp_hybrid *hybrid);
+
+#endif

@@ -1,0 +1,207 @@
+/* DHKEM (RFC 9180, section 4.1) over every group, with or without sender authentication. */
+#include <string.h>
+
+#include <openssl/core_names.h>
+#include <openssl/crypto.h>
+#include <openssl/params.h>
+
+#include "dhkem.h"
+#include "provider.h"
+#include "secret.h"
+
+#define PRIVATE OSSL_KEYMGMT_SELECT_PRIVATE_KEY
+#define PUBLIC OSSL_KEYMGMT_SELECT_PUBLIC_KEY
+
+typedef struct kem {
+    kp_host *host;
+    kp_key *recipient;
+    kp_key *sender; /* NULL without authentication */
+    kp_bytes ikme;
+} kem;
+
+static void *new_kem(void *provctx)
+{
+    kem *self = kp_allocate(provctx, sizeof *self);
+
+    if (self != NULL)
+        self->host = provctx;
+    return self;
+}
+
+static void free_kem(void *context)
+{
+    kem *self = context;
+
+    if (self != NULL) {
+        kp_key_free(self->recipient);
+        kp_key_free(self->sender);
+        kp_bytes_clear(&self->ikme);
+    }
+    OPENSSL_free(self);
+}
+
+static void *duplicate(void *context)
+{
+    const kem *self = context;
+    const kummer_span ikme = kp_span(self->ikme);
+    kem *copy = new_kem(self->host);
+
+    if (copy == NULL || (ikme.size > 0 && !kp_bytes_join(self->host, &copy->ikme, &ikme, 1))) {
+        free_kem(copy);
+        return NULL;
+    }
+    copy->recipient = kp_key_hold(self->recipient);
+    copy->sender = kp_key_hold(self->sender);
+    return copy;
+}
+
+static const OSSL_PARAM *settable_params(ossl_unused void *context, ossl_unused void *provctx)
+{
+    static const OSSL_PARAM params[] = {
+        OSSL_PARAM_utf8_string(OSSL_KEM_PARAM_OPERATION, NULL, 0),
+        OSSL_PARAM_octet_string(KP_PARAM_IKME, NULL, 0),
+        OSSL_PARAM_END,
+    };
+    return params;
+}
+
+static int set_params(void *context, const OSSL_PARAM params[])
+{
+    kem *self = context;
+
+    return kp_expect_text(self->host, params, OSSL_KEM_PARAM_OPERATION, "DHKEM") &&
+           kp_keep_bytes(self->host, params, KP_PARAM_IKME, &self->ikme);
+}
+
+static bool init(kem *self, kp_key *recipient, int recipient_half, kp_key *sender, int sender_half,
+                 const OSSL_PARAM params[])
+{
+    if (recipient == NULL || (sender != NULL && sender->type != recipient->type))
+        return KP_FAIL(self->host, KP_WRONG_ALGORITHM, "both keys must be of one group");
+    if (!kp_key_require(recipient, recipient_half) ||
+        (sender != NULL && !kp_key_require(sender, sender_half)))
+        return false;
+    kp_key_replace(&self->recipient, recipient);
+    kp_key_replace(&self->sender, sender);
+    return set_params(self, params);
+}
+
+static int auth_encapsulate_init(void *context, void *key, void *sender, const OSSL_PARAM params[])
+{
+    return init(context, key, PUBLIC, sender, PRIVATE, params);
+}
+
+static int auth_decapsulate_init(void *context, void *key, void *sender, const OSSL_PARAM params[])
+{
+    return init(context, key, PRIVATE, sender, PUBLIC, params);
+}
+
+static int encapsulate_init(void *context, void *key, const OSSL_PARAM params[])
+{
+    return auth_encapsulate_init(context, key, NULL, params);
+}
+
+static int decapsulate_init(void *context, void *key, const OSSL_PARAM params[])
+{
+    return auth_decapsulate_init(context, key, NULL, params);
+}
+
+/*
+ * The secret, from either side: the sender has the `ephemeral` key pair and the recipient passes
+ * NULL. `enc` is its public key. Writes nothing on failure.
+ */
+static bool shared_secret(const kem *self, uint8_t *out, const kp_key *ephemeral,
+                          const uint8_t *enc)
+{
+    const kp_key *recipient = self->recipient;
+    const kp_key *sender = self->sender;
+    kp_type *group = recipient->type;
+    const size_t size = group->algorithm->public_size;
+    const size_t exchanges = sender != NULL ? 2 : 1;
+    uint8_t dh[2 * KUMMER_MAX_KEY_SIZE];
+    uint8_t transcript[3 * KUMMER_MAX_KEY_SIZE];
+    uint8_t secret[KP_MAX_KEM_SECRET_SIZE];
+    bool ok = ephemeral != NULL ? kp_key_agree(ephemeral, dh, recipient->public_key)
+                                : kp_key_agree(recipient, dh, enc);
+
+    memcpy(transcript, enc, size);
+    memcpy(transcript + size, recipient->public_key, size);
+    if (ok && sender != NULL) {
+        ok = ephemeral != NULL ? kp_key_agree(sender, dh + size, recipient->public_key)
+                               : kp_key_agree(recipient, dh + size, sender->public_key);
+        memcpy(transcript + 2 * size, sender->public_key, size);
+    }
+    ok = ok && kp_dhkem_derive_secret(group, secret, (kummer_span){dh, exchanges * size},
+                                      (kummer_span){transcript, (exchanges + 1) * size});
+    if (ok)
+        memcpy(out, secret, kp_dhkem_secret_size(group));
+    OPENSSL_cleanse(dh, sizeof dh);
+    OPENSSL_cleanse(secret, sizeof secret);
+    kummer_wipe_traces(0);
+    return ok;
+}
+
+static bool encapsulate_to(const kem *self, uint8_t *enc, uint8_t *secret)
+{
+    kp_key *ephemeral = kp_key_new(self->recipient->type);
+    bool ok = ephemeral != NULL &&
+              (self->ikme.size > 0 ? kp_dhkem_derive_key(ephemeral, kp_span(self->ikme))
+                                   : kp_key_generate(ephemeral)) &&
+              shared_secret(self, secret, ephemeral, ephemeral->public_key);
+
+    if (ok)
+        memcpy(enc, ephemeral->public_key, ephemeral->type->algorithm->public_size);
+    kp_key_free(ephemeral);
+    return ok;
+}
+
+/* Both functions only report sizes if their first buffer is NULL. */
+static int encapsulate(void *context, unsigned char *enc, size_t *enc_size, unsigned char *secret,
+                       size_t *secret_size)
+{
+    const kem *self = context;
+    const kp_type *group = self->recipient->type;
+    const size_t enc_needed = group->algorithm->public_size;
+    const size_t secret_needed = kp_dhkem_secret_size(group);
+
+    if (enc != NULL && !(kp_has_room(group, "ciphertext", enc, enc_size, enc_needed) &&
+                         kp_has_room(group, "secret", secret, secret_size, secret_needed) &&
+                         encapsulate_to(self, enc, secret)))
+        return false;
+    return kp_report_size(enc_size, enc_needed) + kp_report_size(secret_size, secret_needed) > 0;
+}
+
+static int decapsulate(void *context, unsigned char *secret, size_t *secret_size,
+                       const unsigned char *enc, size_t enc_size)
+{
+    const kem *self = context;
+    const kp_type *group = self->recipient->type;
+    const size_t needed = kp_dhkem_secret_size(group);
+
+    if (secret != NULL &&
+        !(kp_has_room(group, "secret", secret, secret_size, needed) &&
+          kp_has_size(group, "ciphertext", enc_size, group->algorithm->public_size) &&
+          shared_secret(self, secret, NULL, enc)))
+        return false;
+    return kp_report_size(secret_size, needed);
+}
+
+static const OSSL_DISPATCH functions[] = {
+    KP_ENTRY(KEM_NEWCTX, new_kem),
+    KP_ENTRY(KEM_FREECTX, free_kem),
+    KP_ENTRY(KEM_DUPCTX, duplicate),
+    KP_ENTRY(KEM_SET_CTX_PARAMS, set_params),
+    KP_ENTRY(KEM_SETTABLE_CTX_PARAMS, settable_params),
+    KP_ENTRY(KEM_ENCAPSULATE_INIT, encapsulate_init),
+    KP_ENTRY(KEM_ENCAPSULATE, encapsulate),
+    KP_ENTRY(KEM_DECAPSULATE_INIT, decapsulate_init),
+    KP_ENTRY(KEM_DECAPSULATE, decapsulate),
+#ifdef OSSL_FUNC_KEM_AUTH_ENCAPSULATE_INIT
+    KP_ENTRY(KEM_AUTH_ENCAPSULATE_INIT, auth_encapsulate_init),
+    KP_ENTRY(KEM_AUTH_DECAPSULATE_INIT, auth_decapsulate_init),
+#endif
+    KP_END,
+};
+
+#define OFFER(symbol, name, oid) KP_OFFER(KP_NAMES(name, oid), "", functions)
+const OSSL_ALGORITHM kp_kems[] = {KUMMER_GROUPS(OFFER) KP_NO_MORE_OFFERS};

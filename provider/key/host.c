@@ -1,0 +1,113 @@
+#include "host.h"
+
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+#include <openssl/kdf.h>
+#include <openssl/objects.h>
+
+#include "random.h"
+
+bool kp_host_connect(kp_host *host, const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *core)
+{
+    host->handle = handle;
+    for (; core->function_id != 0; core++) {
+        if (core->function_id == OSSL_FUNC_CORE_GET_PARAMS)
+            host->core.get_params = OSSL_FUNC_core_get_params(core);
+        else if (core->function_id == OSSL_FUNC_CORE_NEW_ERROR)
+            host->core.new_error = OSSL_FUNC_core_new_error(core);
+        else if (core->function_id == OSSL_FUNC_CORE_SET_ERROR_DEBUG)
+            host->core.set_error_debug = OSSL_FUNC_core_set_error_debug(core);
+        else if (core->function_id == OSSL_FUNC_CORE_VSET_ERROR)
+            host->core.vset_error = OSSL_FUNC_core_vset_error(core);
+        else if (core->function_id == OSSL_FUNC_CORE_OBJ_CREATE)
+            host->core.obj_create = OSSL_FUNC_core_obj_create(core);
+        else if (core->function_id == OSSL_FUNC_CORE_OBJ_ADD_SIGID)
+            host->core.obj_add_sigid = OSSL_FUNC_core_obj_add_sigid(core);
+    }
+    return host->core.get_params != NULL && host->core.new_error != NULL &&
+           host->core.set_error_debug != NULL && host->core.vset_error != NULL &&
+           host->core.obj_create != NULL && host->core.obj_add_sigid != NULL;
+}
+
+bool kp_host_open(kp_host *host, const OSSL_DISPATCH *core)
+{
+    for (size_t i = 0; i < KP_TYPE_COUNT; i++) {
+        host->types[i].host = host;
+        host->types[i].algorithm = kummer_algorithm_at(i);
+    }
+    host->library = OSSL_LIB_CTX_new_child(host->handle, core);
+    if (host->library == NULL)
+        return KP_FAIL(host, KP_LIBCRYPTO_FAILED, "cannot make a library context");
+    return kp_random_open(host);
+}
+
+void kp_host_close(kp_host *host)
+{
+    for (size_t i = 0; i < KP_TYPE_COUNT; i++) {
+        EVP_MD_free(host->types[i].digest);
+        ASN1_OBJECT_free(host->types[i].oid);
+    }
+    EVP_KDF_free(host->hkdf);
+    kp_random_close(host);
+    OSSL_LIB_CTX_free(host->library);
+}
+
+/* Fills an empty slot. False if another thread was first, and `object` is still the caller's. */
+static bool publish(const kp_host *host, _Atomic(void *) *slot, void *object, const char *name)
+{
+    void *empty = NULL;
+
+    if (object == NULL)
+        return KP_FAIL(host, KP_LIBCRYPTO_FAILED, "cannot get %s from OpenSSL", name);
+    return atomic_compare_exchange_strong(slot, &empty, object);
+}
+
+EVP_KDF *kp_hkdf(kp_host *host)
+{
+    if (host->hkdf == NULL) {
+        EVP_KDF *hkdf = EVP_KDF_fetch(host->library, "HKDF", NULL);
+
+        if (!publish(host, &host->hkdf, hkdf, "HKDF"))
+            EVP_KDF_free(hkdf);
+    }
+    return host->hkdf;
+}
+
+const EVP_MD *kp_digest(kp_type *type)
+{
+    if (type->digest == NULL) {
+        EVP_MD *digest = EVP_MD_fetch(type->host->library, type->algorithm->digest, NULL);
+
+        if (!publish(type->host, &type->digest, digest, type->algorithm->digest))
+            EVP_MD_free(digest);
+    }
+    return type->digest;
+}
+
+const ASN1_OBJECT *kp_oid(kp_type *type)
+{
+    if (type->oid == NULL) {
+        ASN1_OBJECT *oid = OBJ_txt2obj(type->algorithm->oid, 1);
+
+        if (!publish(type->host, &type->oid, oid, type->algorithm->oid))
+            ASN1_OBJECT_free(oid);
+    }
+    return type->oid;
+}
+
+static void *allocated(const kp_host *host, void *memory, size_t size)
+{
+    if (memory == NULL)
+        KP_FAIL(host, KP_OUT_OF_MEMORY, "%zu bytes", size);
+    return memory;
+}
+
+void *kp_allocate(const kp_host *host, size_t size)
+{
+    return allocated(host, OPENSSL_zalloc(size), size);
+}
+
+void *kp_allocate_secret(const kp_host *host, size_t size)
+{
+    return allocated(host, OPENSSL_secure_zalloc(size), size);
+}

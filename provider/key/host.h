@@ -1,0 +1,84 @@
+/* What one loaded instance of the provider gets from OpenSSL. It is every call's `provctx`. */
+#ifndef KP_HOST_H
+#define KP_HOST_H
+
+#include <stdatomic.h>
+#include <sys/types.h>
+
+#include <openssl/core_dispatch.h>
+#include <openssl/crypto.h>
+
+#include "algorithm.h"
+#include "errors.h"
+
+/* KP_ENTRY(KEYMGMT_NEW, function) is a row of a dispatch table. */
+#define KP_ENTRY(id, function)                                                                     \
+    {                                                                                              \
+        OSSL_FUNC_##id, (void (*)(void))(function)                                                 \
+    }
+#define KP_END                                                                                     \
+    {                                                                                              \
+        0, NULL                                                                                    \
+    }
+
+/* A row of an operation's list of algorithms. The first name is the one that users select. */
+#define KP_OFFER(names, properties, functions)                                                     \
+    {names, "provider=kummer" properties, functions, NULL},
+#define KP_NAMES(name, oid) name ":" oid
+#define KP_NO_MORE_OFFERS                                                                          \
+    {                                                                                              \
+        NULL, NULL, NULL, NULL                                                                     \
+    }
+
+#define KP_INDEX(symbol, name, oid) KP_INDEX_##symbol,
+enum {
+    KUMMER_ALGORITHMS(KP_INDEX) KP_TYPE_COUNT
+};
+#undef KP_INDEX
+
+/* A row of the algorithm table, bound to a host. */
+typedef struct kp_type {
+    kp_host *host;
+    const kummer_algorithm *algorithm;
+    _Atomic(void *) digest; /* a scheme's EVP_MD, fetched at first use */
+    _Atomic(void *) oid;    /* its ASN1_OBJECT, likewise */
+} kp_type;
+
+struct kp_host {
+    const OSSL_CORE_HANDLE *handle;
+    struct {
+        OSSL_FUNC_core_get_params_fn *get_params;
+        OSSL_FUNC_core_new_error_fn *new_error;
+        OSSL_FUNC_core_set_error_debug_fn *set_error_debug;
+        OSSL_FUNC_core_vset_error_fn *vset_error;
+        OSSL_FUNC_core_obj_create_fn *obj_create;
+        OSSL_FUNC_core_obj_add_sigid_fn *obj_add_sigid;
+    } core;
+    OSSL_LIB_CTX *library; /* a child of the caller's library context */
+    _Atomic(void *) hkdf;
+    struct {
+        CRYPTO_RWLOCK *lock;
+        uint8_t *bytes;
+        size_t left;
+        pid_t process;
+    } random;
+    kp_type types[KP_TYPE_COUNT];
+};
+
+#define KP_TYPE(provctx, symbol) (&((kp_host *)(provctx))->types[KP_INDEX_##symbol])
+
+/* Reads the core's functions into a zeroed host, after which errors can be raised. */
+bool kp_host_connect(kp_host *host, const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *core);
+bool kp_host_open(kp_host *host, const OSSL_DISPATCH *core);
+void kp_host_close(kp_host *host);
+
+/* These stay the host's. They cannot be fetched at load, when `default` may not be active yet. */
+EVP_KDF *kp_hkdf(kp_host *host);
+const EVP_MD *kp_digest(kp_type *type);
+const ASN1_OBJECT *kp_oid(kp_type *type);
+
+/* Zeroed memory, or NULL with an error. Secret memory is on OpenSSL's secure heap. */
+void *kp_allocate(const kp_host *host, size_t size);
+void *kp_allocate_secret(const kp_host *host, size_t size);
+
+#endif

@@ -1,0 +1,373 @@
+#include "key.h"
+
+#include <string.h>
+
+#include <openssl/core_names.h>
+#include <openssl/crypto.h>
+#include <openssl/params.h>
+
+#include "hash.h"
+#include "random.h"
+#include "secret.h"
+
+#define PRIVATE OSSL_KEYMGMT_SELECT_PRIVATE_KEY
+#define PUBLIC OSSL_KEYMGMT_SELECT_PUBLIC_KEY
+#define EITHER (PRIVATE | PUBLIC)
+
+/* A draw is neutral with a chance under 2^-240, so only a broken generator uses these up. */
+#define MAX_DRAWS 4
+
+static bool signs(const kp_key *key)
+{
+    return key->type->algorithm->signature_size != 0;
+}
+
+static size_t secret_size(const kp_key *key)
+{
+    return sizeof(kp_secret) + (signs(key) ? sizeof(kummer_signing_key) : 0);
+}
+
+static void free_secret(const kp_key *key, kp_secret *secret)
+{
+    if (secret != NULL)
+        OPENSSL_secure_clear_free(secret, secret_size(key));
+}
+
+bool kp_succeeded(const kp_type *type, kummer_status status)
+{
+    return status == KUMMER_OK ||
+           KP_FAIL(type->host, kp_reason_for(status), "%s", type->algorithm->name);
+}
+
+/* ---- Lifetime ---- */
+
+kp_key *kp_key_new(kp_type *type)
+{
+    kp_key *key = kp_allocate(type->host, sizeof *key);
+
+    if (key != NULL) {
+        key->type = type;
+        atomic_init(&key->references, 1);
+    }
+    return key;
+}
+
+kp_key *kp_key_hold(kp_key *key)
+{
+    if (key != NULL)
+        atomic_fetch_add(&key->references, 1);
+    return key;
+}
+
+void kp_key_free(kp_key *key)
+{
+    if (key == NULL || atomic_fetch_sub(&key->references, 1) > 1)
+        return;
+    free_secret(key, key->secret);
+    OPENSSL_free(key->verifier);
+    OPENSSL_free(key);
+}
+
+void kp_key_replace(kp_key **slot, kp_key *key)
+{
+    kp_key *old = *slot;
+
+    *slot = kp_key_hold(key);
+    kp_key_free(old);
+}
+
+/* Takes over `secret` and `verifier`, either of which may be NULL. */
+static void install(kp_key *key, const uint8_t *public_key, kp_secret *secret,
+                    kummer_verifying_key *verifier)
+{
+    memmove(key->public_key, public_key, key->type->algorithm->public_size);
+    key->has_public = true;
+    free_secret(key, key->secret);
+    key->secret = secret;
+    OPENSSL_free(atomic_exchange(&key->verifier, verifier));
+}
+
+kp_key *kp_key_copy(const kp_key *key, int selection)
+{
+    kp_key *copy = kp_key_new(key->type);
+    kp_secret *secret = NULL;
+
+    if (copy == NULL)
+        return NULL;
+    if ((selection & PRIVATE) != 0 && key->secret != NULL) {
+        secret = kp_allocate_secret(key->type->host, secret_size(key));
+        if (secret == NULL) {
+            kp_key_free(copy);
+            return NULL;
+        }
+        memcpy(secret, key->secret, secret_size(key));
+        kummer_wipe_traces(0);
+    }
+    if (secret != NULL || ((selection & PUBLIC) != 0 && key->has_public))
+        install(copy, key->public_key, secret, NULL);
+    return copy;
+}
+
+/* ---- Filling a key ---- */
+
+/* Works out the public key, and a scheme's signer, from secret->private_key. */
+static kummer_status expand(const kp_key *key, kp_secret *secret, uint8_t *public_key)
+{
+    const kummer_algorithm *algorithm = key->type->algorithm;
+    kummer_status status = KUMMER_HASH_FAILED;
+    kummer_hash hash;
+
+    if (!signs(key)) {
+        status = kummer_public_key(algorithm, public_key, secret->private_key);
+        if (status != KUMMER_NEUTRAL_RESULT || !algorithm->standard)
+            return status;
+        /* One X448 scalar is neutral. OpenSSL accepts it, with RFC 7748's all-zero result. */
+        memset(public_key, 0, algorithm->public_size);
+        return KUMMER_OK;
+    }
+    if (kp_hash_open(&hash, key->type)) {
+        status = kummer_signing_key_init(secret->signer, algorithm, secret->private_key, &hash);
+        kp_hash_close(&hash);
+        memcpy(public_key, secret->signer->public_key, algorithm->public_size);
+    }
+    return status;
+}
+
+/* `claimed` is the public key that came with the secret, or NULL. */
+static bool derive_public(const kp_key *key, kp_secret *secret, uint8_t *public_key,
+                          const uint8_t *claimed)
+{
+    const kp_type *type = key->type;
+    kummer_status status = expand(key, secret, public_key);
+
+    if (status == KUMMER_NEUTRAL_RESULT)
+        return KP_FAIL(type->host, KP_NEUTRAL_PUBLIC_KEY, "%s", type->algorithm->name);
+    if (!kp_succeeded(type, status))
+        return false;
+    kummer_declassify(public_key, type->algorithm->public_size);
+    return claimed == NULL || memcmp(public_key, claimed, type->algorithm->public_size) == 0 ||
+           KP_FAIL(type->host, KP_HALVES_DIFFER, "%s", type->algorithm->name);
+}
+
+static bool set_private(kp_key *key, const uint8_t *private_key, const uint8_t *claimed)
+{
+    kp_secret *secret = kp_allocate_secret(key->type->host, secret_size(key));
+    uint8_t public_key[KUMMER_MAX_KEY_SIZE];
+
+    if (secret == NULL)
+        return false;
+    memcpy(secret->private_key, private_key, key->type->algorithm->private_size);
+    kummer_wipe_traces(0);
+    if (claimed != NULL && key->type->algorithm->standard) {
+        /* OpenSSL takes such a pair on trust, and leaves the check to validation. */
+        install(key, claimed, secret, NULL);
+    } else if (derive_public(key, secret, public_key, claimed)) {
+        install(key, public_key, secret, NULL);
+    } else {
+        free_secret(key, secret);
+        return false;
+    }
+    return true;
+}
+
+static kummer_verifying_key *new_verifier(const kp_type *type, const uint8_t *public_key)
+{
+    kummer_verifying_key *verifier = kp_allocate(type->host, sizeof *verifier);
+
+    if (verifier == NULL || kp_succeeded(type, kummer_verifying_key_init_vartime(
+                                                   verifier, type->algorithm, public_key)))
+        return verifier;
+    OPENSSL_free(verifier);
+    return NULL;
+}
+
+static bool set_public(kp_key *key, const uint8_t *public_key)
+{
+    const kp_type *type = key->type;
+    kummer_verifying_key *verifier = NULL;
+
+    if (signs(key)
+            ? (verifier = new_verifier(type, public_key)) == NULL
+            : !kp_succeeded(type, kummer_check_encoding_vartime(type->algorithm, public_key)))
+        return false;
+    install(key, public_key, NULL, verifier);
+    return true;
+}
+
+bool kp_key_set(kp_key *key, kummer_span private_key, kummer_span public_key)
+{
+    const kp_type *type = key->type;
+
+    if (public_key.bytes != NULL &&
+        !kp_has_size(type, "public key", public_key.size, type->algorithm->public_size))
+        return false;
+    if (private_key.bytes != NULL)
+        return kp_has_size(type, "private key", private_key.size, type->algorithm->private_size) &&
+               set_private(key, private_key.bytes, public_key.bytes);
+    if (public_key.bytes == NULL)
+        return KP_FAIL(type->host, KP_NO_PUBLIC_KEY, "%s needs pub or priv", type->algorithm->name);
+    return set_public(key, public_key.bytes);
+}
+
+bool kp_key_generate(kp_key *key)
+{
+    kp_type *type = key->type;
+    kp_secret *secret = kp_allocate_secret(type->host, secret_size(key));
+    uint8_t public_key[KUMMER_MAX_KEY_SIZE];
+
+    for (int draw = 1; secret != NULL; draw++) {
+        if (!kp_random(type->host, secret->private_key, type->algorithm->private_size))
+            break;
+        kummer_status status = expand(key, secret, public_key);
+        if (status == KUMMER_NEUTRAL_RESULT && draw < MAX_DRAWS)
+            continue;
+        if (!kp_succeeded(type, status))
+            break;
+        install(key, public_key, secret, NULL);
+        return true;
+    }
+    free_secret(key, secret);
+    return false;
+}
+
+void kp_key_clamp(kp_key *key)
+{
+    const kummer_algorithm *group = key->type->algorithm;
+    const unsigned low_bits = group->bits % 8 != 0 ? 3 : 2;
+    const unsigned top_bit = group->bits % 8 != 0 ? 254 : 447;
+    uint8_t *first = key->secret->private_key;
+    uint8_t *last = first + top_bit / 8;
+    const unsigned top = 1U << top_bit % 8;
+
+    *first &= (uint8_t)(0xFFU << low_bits);
+    *last = (uint8_t)((*last & (top - 1)) | top);
+}
+
+/* ---- Reading a key ---- */
+
+kummer_span kp_key_private(const kp_key *key)
+{
+    if (key->secret == NULL)
+        return KP_NO_BYTES;
+    return (kummer_span){key->secret->private_key, key->type->algorithm->private_size};
+}
+
+kummer_span kp_key_public(const kp_key *key)
+{
+    if (!key->has_public)
+        return KP_NO_BYTES;
+    return (kummer_span){key->public_key, key->type->algorithm->public_size};
+}
+
+bool kp_key_has(const kp_key *key, int selection)
+{
+    return ((selection & PRIVATE) == 0 || key->secret != NULL) &&
+           ((selection & PUBLIC) == 0 || key->has_public);
+}
+
+bool kp_key_require(const kp_key *key, int selection)
+{
+    return kp_key_has(key, selection) ||
+           KP_FAIL(key->type->host,
+                   (selection & PRIVATE) != 0 ? KP_NO_PRIVATE_KEY : KP_NO_PUBLIC_KEY, "%s",
+                   key->type->algorithm->name);
+}
+
+bool kp_key_matches(const kp_key *key, const kp_key *other, int selection)
+{
+    if (key->type != other->type)
+        return false;
+    if ((selection & EITHER) == 0)
+        return true;
+
+    kummer_span (*half)(const kp_key *) =
+        (selection & PUBLIC) != 0 ? kp_key_public : kp_key_private;
+    kummer_span ours = half(key);
+    kummer_span theirs = half(other);
+    return ours.bytes != NULL && theirs.bytes != NULL &&
+           CRYPTO_memcmp(ours.bytes, theirs.bytes, ours.size) == 0;
+}
+
+/* A key of a new algorithm had its halves compared, and a scheme's its order checked, when set. */
+bool kp_key_validate(const kp_key *key, int selection)
+{
+    const kummer_algorithm *algorithm = key->type->algorithm;
+    uint8_t public_key[KUMMER_MAX_KEY_SIZE];
+
+    if (!kp_key_require(key, selection))
+        return false;
+    if (algorithm->standard)
+        return (selection & EITHER) != EITHER ||
+               derive_public(key, key->secret, public_key, key->public_key);
+    return (selection & PUBLIC) == 0 || signs(key) ||
+           kp_succeeded(key->type, kummer_check_peer_vartime(algorithm, key->public_key));
+}
+
+/* ---- Import and export ---- */
+
+bool kp_read_halves(const kp_host *host, int selection, const OSSL_PARAM params[],
+                    kummer_span *private_key, kummer_span *public_key)
+{
+    *private_key = *public_key = KP_NO_BYTES;
+    if ((selection & EITHER) == 0)
+        return KP_FAIL(host, KP_BAD_PARAMETER, "the key type has no domain parameters");
+    /* X25519MLKEM768 passes `pub` without selecting it. */
+    return kp_read_bytes(host, params, OSSL_PKEY_PARAM_PUB_KEY, public_key) &&
+           ((selection & PRIVATE) == 0 ||
+            kp_read_bytes(host, params, OSSL_PKEY_PARAM_PRIV_KEY, private_key));
+}
+
+bool kp_export_halves(kummer_span private_key, kummer_span public_key, int selection,
+                      OSSL_CALLBACK *callback, void *argument)
+{
+    OSSL_PARAM params[] = {
+        OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, (void *)public_key.bytes, public_key.size),
+        OSSL_PARAM_END,
+        OSSL_PARAM_END,
+    };
+
+    if ((selection & EITHER) == 0 || public_key.bytes == NULL)
+        return false;
+    if ((selection & PRIVATE) != 0 && private_key.bytes != NULL)
+        params[1] = OSSL_PARAM_construct_octet_string(OSSL_PKEY_PARAM_PRIV_KEY,
+                                                      (void *)private_key.bytes, private_key.size);
+    bool ok = callback(params, argument) > 0;
+    kp_wipe_traces();
+    return ok;
+}
+
+bool kp_key_import(kp_key *key, int selection, const OSSL_PARAM params[])
+{
+    kummer_span private_key;
+    kummer_span public_key;
+
+    return kp_read_halves(key->type->host, selection, params, &private_key, &public_key) &&
+           kp_key_set(key, private_key, public_key);
+}
+
+bool kp_key_export(const kp_key *key, int selection, OSSL_CALLBACK *callback, void *argument)
+{
+    return kp_export_halves(kp_key_private(key), kp_key_public(key), selection, callback, argument);
+}
+
+/* ---- Using a key ---- */
+
+bool kp_key_agree(const kp_key *key, uint8_t *secret, const uint8_t *peer)
+{
+    return kp_key_require(key, PRIVATE) &&
+           kp_succeeded(key->type, kummer_shared_secret(key->type->algorithm, secret,
+                                                        key->secret->private_key, peer));
+}
+
+const kummer_verifying_key *kp_key_verifier(kp_key *key)
+{
+    kummer_verifying_key *empty = NULL;
+
+    if (key->verifier == NULL && kp_key_require(key, PUBLIC)) {
+        kummer_verifying_key *verifier = new_verifier(key->type, key->public_key);
+
+        if (!atomic_compare_exchange_strong(&key->verifier, &empty, verifier))
+            OPENSSL_free(verifier);
+    }
+    return key->verifier;
+}

@@ -1,0 +1,62 @@
+/* The key object, for every row of the table. A call that fails raises an error and changes
+ * nothing. */
+#ifndef KP_KEY_H
+#define KP_KEY_H
+
+#include "bytes.h"
+
+typedef struct kp_secret {
+    uint8_t private_key[KUMMER_MAX_KEY_SIZE];
+    kummer_signing_key signer[]; /* one for a signature scheme, none for a group */
+} kp_secret;
+
+typedef struct kp_key {
+    kp_type *type;
+    atomic_int references;
+    bool has_public; /* always, if there is a secret */
+    uint8_t public_key[KUMMER_MAX_KEY_SIZE];
+    kp_secret *secret; /* on the secure heap; NULL in a public key */
+    _Atomic(kummer_verifying_key *) verifier;
+} kp_key;
+
+/* A key with neither half, which is what OpenSSL calls its parameters. */
+kp_key *kp_key_new(kp_type *type);
+/* Takes another reference. Like kp_key_free(), it lets NULL pass. */
+kp_key *kp_key_hold(kp_key *key);
+void kp_key_free(kp_key *key);
+/* Makes `*slot` hold `key`, and lets go of what it held. */
+void kp_key_replace(kp_key **slot, kp_key *key);
+/* `selection` is a set of OSSL_KEYMGMT_SELECT_ bits, here and below. */
+kp_key *kp_key_copy(const kp_key *key, int selection);
+
+/* Either half may have NULL bytes. A private key brings its public key with it. */
+bool kp_key_set(kp_key *key, kummer_span private_key, kummer_span public_key);
+bool kp_key_generate(kp_key *key);
+/* Gives a new key of a standard group the clamped form in which OpenSSL stores its own. */
+void kp_key_clamp(kp_key *key);
+
+/* KP_NO_BYTES for a half that the key lacks. */
+kummer_span kp_key_private(const kp_key *key);
+kummer_span kp_key_public(const kp_key *key);
+bool kp_key_has(const kp_key *key, int selection);
+/* The same, with an error that names the missing half. */
+bool kp_key_require(const kp_key *key, int selection);
+bool kp_key_matches(const kp_key *key, const kp_key *other, int selection);
+bool kp_key_validate(const kp_key *key, int selection);
+
+/* The halves as the parameters `priv` and `pub`. */
+bool kp_read_halves(const kp_host *host, int selection, const OSSL_PARAM params[],
+                    kummer_span *private_key, kummer_span *public_key);
+bool kp_export_halves(kummer_span private_key, kummer_span public_key, int selection,
+                      OSSL_CALLBACK *callback, void *argument);
+bool kp_key_import(kp_key *key, int selection, const OSSL_PARAM params[]);
+bool kp_key_export(const kp_key *key, int selection, OSSL_CALLBACK *callback, void *argument);
+
+/* The shared secret with a peer's public key. Both have the group's public size. */
+bool kp_key_agree(const kp_key *key, uint8_t *secret, const uint8_t *peer);
+/* A scheme's public key, checked and prepared once. */
+const kummer_verifying_key *kp_key_verifier(kp_key *key);
+/* True for KUMMER_OK; any other status becomes an error. */
+bool kp_succeeded(const kp_type *type, kummer_status status);
+
+#endif

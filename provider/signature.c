@@ -1,0 +1,306 @@
+/*
+ * qDSA and SchnorrQ. They sign the message itself, so OpenSSL's three families of calls (plain,
+ * "digest" and "message") all mean the same here.
+ */
+#include <string.h>
+
+#include <openssl/core_names.h>
+#include <openssl/crypto.h>
+#include <openssl/params.h>
+
+#include "files.h"
+#include "hash.h"
+#include "message.h"
+#include "provider.h"
+
+#define PRIVATE OSSL_KEYMGMT_SELECT_PRIVATE_KEY
+#define PUBLIC OSSL_KEYMGMT_SELECT_PUBLIC_KEY
+
+/* OpenSSL's name for the signature that a streamed verification checks, from 3.4. */
+#define PARAM_SIGNATURE "signature"
+/* EdDSA's context string. We have none, and must not let a caller think that one was signed. */
+#define PARAM_CONTEXT "context-string"
+
+typedef struct signer {
+    kp_host *host;
+    kp_key *key;
+    kummer_hash hash; /* opened at first use */
+    kp_message *message;
+    bool spoiled; /* a piece of the message was lost, or the last initialisation failed */
+    bool has_signature;
+    size_t signature_size; /* may be more than was kept, as such a signature fails by its size */
+    uint8_t signature[KUMMER_MAX_SIGNATURE_SIZE];
+} signer;
+
+static void *new_signer(void *provctx, ossl_unused const char *properties)
+{
+    signer *self = kp_allocate(provctx, sizeof *self);
+
+    if (self != NULL) {
+        self->host = provctx;
+        self->spoiled = true;
+    }
+    return self;
+}
+
+static void free_signer(void *context)
+{
+    signer *self = context;
+
+    if (self != NULL) {
+        kp_key_free(self->key);
+        kp_hash_close(&self->hash);
+        kp_message_clear(&self->message);
+    }
+    OPENSSL_free(self);
+}
+
+static void *duplicate(void *context)
+{
+    const signer *self = context;
+    signer *copy = kp_allocate(self->host, sizeof *copy);
+
+    if (copy != NULL) {
+        *copy = *self;
+        copy->hash.context = NULL;
+        kp_key_hold(copy->key);
+        kp_message_share(copy->message);
+    }
+    return copy;
+}
+
+/* ---- Parameters ---- */
+
+static const OSSL_PARAM *gettable_params(ossl_unused void *context, ossl_unused void *provctx)
+{
+    static const OSSL_PARAM params[] = {
+        OSSL_PARAM_octet_string(OSSL_SIGNATURE_PARAM_ALGORITHM_ID, NULL, 0), OSSL_PARAM_END};
+    return params;
+}
+
+static int get_params(void *context, OSSL_PARAM params[])
+{
+    const signer *self = context;
+    uint8_t *der = NULL;
+
+    if (OSSL_PARAM_locate(params, OSSL_SIGNATURE_PARAM_ALGORITHM_ID) == NULL)
+        return true;
+    if (self->key == NULL)
+        return KP_FAIL(self->host, KP_WRONG_ORDER, "no key has been set");
+
+    size_t size = kp_algorithm_identifier(self->key->type, &der);
+    bool ok = size > 0 && kp_answer_bytes(self->host, params, OSSL_SIGNATURE_PARAM_ALGORITHM_ID,
+                                          (kummer_span){der, size});
+    OPENSSL_free(der);
+    return ok;
+}
+
+static const OSSL_PARAM *settable_params(ossl_unused void *context, ossl_unused void *provctx)
+{
+    static const OSSL_PARAM params[] = {OSSL_PARAM_octet_string(PARAM_SIGNATURE, NULL, 0),
+                                        OSSL_PARAM_END};
+    return params;
+}
+
+static int set_params(void *context, const OSSL_PARAM params[])
+{
+    signer *self = context;
+    kummer_span signature;
+    kummer_span context_string;
+
+    if (params == NULL)
+        return true;
+    if (OSSL_PARAM_locate_const(params, OSSL_SIGNATURE_PARAM_DIGEST) != NULL)
+        return KP_FAIL(self->host, KP_DIGEST_NOT_ALLOWED, "leave the digest unset");
+    if (!kp_read_bytes(self->host, params, PARAM_CONTEXT, &context_string) ||
+        !kp_read_bytes(self->host, params, PARAM_SIGNATURE, &signature))
+        return false;
+    if (context_string.size > 0)
+        return KP_FAIL(self->host, KP_BAD_PARAMETER, "the scheme has no context string");
+    if (signature.bytes != NULL) {
+        self->has_signature = true;
+        self->signature_size = signature.size;
+        if (signature.size <= sizeof self->signature)
+            memcpy(self->signature, signature.bytes, signature.size);
+    }
+    return true;
+}
+
+/* ---- Starting ---- */
+
+/* `key` is NULL when OpenSSL starts again with the same one. */
+static bool init(signer *self, kp_key *key, int half, const char *digest, const OSSL_PARAM params[])
+{
+    self->spoiled = true;
+    self->has_signature = false;
+    kp_message_clear(&self->message);
+    if (digest != NULL && digest[0] != '\0')
+        return KP_FAIL(self->host, KP_DIGEST_NOT_ALLOWED, "%s was given", digest);
+    if (key != NULL) {
+        kp_hash_close(&self->hash);
+        kp_key_replace(&self->key, key);
+    }
+    if (self->key == NULL)
+        return KP_FAIL(self->host, KP_WRONG_ORDER, "no key has been set");
+    self->spoiled = !kp_key_require(self->key, half) || !set_params(self, params);
+    return !self->spoiled;
+}
+
+static int sign_init(void *context, void *key, const OSSL_PARAM params[])
+{
+    return init(context, key, PRIVATE, NULL, params);
+}
+
+static int verify_init(void *context, void *key, const OSSL_PARAM params[])
+{
+    return init(context, key, PUBLIC, NULL, params);
+}
+
+static int digest_sign_init(void *context, const char *digest, void *key, const OSSL_PARAM params[])
+{
+    return init(context, key, PRIVATE, digest, params);
+}
+
+static int digest_verify_init(void *context, const char *digest, void *key,
+                              const OSSL_PARAM params[])
+{
+    const char *nominal = kp_nominal_digest();
+
+    if (digest != NULL && nominal != NULL && strcmp(digest, nominal) == 0)
+        digest = NULL;
+    return init(context, key, PUBLIC, digest, params);
+}
+
+/* ---- Signing and verifying ---- */
+
+static bool is_sound(const signer *self)
+{
+    return !self->spoiled ||
+           KP_FAIL(self->host, KP_WRONG_ORDER, "an earlier call failed: initialise again");
+}
+
+static bool open_hash(signer *self)
+{
+    return self->hash.context != NULL || kp_hash_open(&self->hash, self->key->type);
+}
+
+static bool sign_message(signer *self, uint8_t *signature, size_t *size, size_t room,
+                         kummer_span message)
+{
+    if (!is_sound(self))
+        return false;
+
+    const kp_type *scheme = self->key->type;
+    const size_t needed = scheme->algorithm->signature_size;
+    if (signature == NULL)
+        return kp_report_size(size, needed);
+    if (!kp_has_room(scheme, "signature", signature, &room, needed) ||
+        !kp_key_require(self->key, PRIVATE) || !open_hash(self))
+        return false;
+    /* Its last hash is of public data, so only a failure can leave the nonce in the hash's state.
+     */
+    if (kp_succeeded(scheme,
+                     kummer_sign(self->key->secret->signer, signature, message, &self->hash)))
+        return kp_report_size(size, needed);
+    kp_hash_close(&self->hash);
+    return false;
+}
+
+static bool verify_message(signer *self, kummer_span signature, kummer_span message)
+{
+    const kummer_verifying_key *key = is_sound(self) ? kp_key_verifier(self->key) : NULL;
+
+    return key != NULL && open_hash(self) &&
+           kp_succeeded(self->key->type,
+                        kummer_verify_vartime(key, signature, message, &self->hash));
+}
+
+static bool nothing_streamed(const signer *self)
+{
+    return self->message == NULL ||
+           KP_FAIL(self->host, KP_WRONG_ORDER, "a streamed message needs the final call");
+}
+
+static int sign(void *context, unsigned char *signature, size_t *size, size_t room,
+                const unsigned char *message, size_t message_size)
+{
+    return nothing_streamed(context) &&
+           sign_message(context, signature, size, room, (kummer_span){message, message_size});
+}
+
+static int verify(void *context, const unsigned char *signature, size_t size,
+                  const unsigned char *message, size_t message_size)
+{
+    return nothing_streamed(context) && verify_message(context, (kummer_span){signature, size},
+                                                       (kummer_span){message, message_size});
+}
+
+static int update(void *context, const unsigned char *piece, size_t size)
+{
+    signer *self = context;
+
+    if (is_sound(self) && kp_message_append(self->host, &self->message, (kummer_span){piece, size}))
+        return true;
+    self->spoiled = true;
+    kp_message_clear(&self->message);
+    return false;
+}
+
+static int sign_final(void *context, unsigned char *signature, size_t *size, size_t room)
+{
+    signer *self = context;
+
+    return sign_message(self, signature, size, room, kp_message_bytes(self->message));
+}
+
+static int verify_final(void *context, const unsigned char *signature, size_t size)
+{
+    signer *self = context;
+
+    return verify_message(self, (kummer_span){signature, size}, kp_message_bytes(self->message));
+}
+
+#ifdef OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_FINAL
+static int verify_given_signature(void *context)
+{
+    signer *self = context;
+
+    if (!self->has_signature)
+        return KP_FAIL(self->host, KP_WRONG_ORDER, "no signature has been set");
+    return verify_final(self, self->signature, self->signature_size);
+}
+#endif
+
+static const OSSL_DISPATCH functions[] = {
+    KP_ENTRY(SIGNATURE_NEWCTX, new_signer),
+    KP_ENTRY(SIGNATURE_FREECTX, free_signer),
+    KP_ENTRY(SIGNATURE_DUPCTX, duplicate),
+    KP_ENTRY(SIGNATURE_GET_CTX_PARAMS, get_params),
+    KP_ENTRY(SIGNATURE_GETTABLE_CTX_PARAMS, gettable_params),
+    KP_ENTRY(SIGNATURE_SET_CTX_PARAMS, set_params),
+    KP_ENTRY(SIGNATURE_SETTABLE_CTX_PARAMS, settable_params),
+    KP_ENTRY(SIGNATURE_SIGN_INIT, sign_init),
+    KP_ENTRY(SIGNATURE_SIGN, sign),
+    KP_ENTRY(SIGNATURE_VERIFY_INIT, verify_init),
+    KP_ENTRY(SIGNATURE_VERIFY, verify),
+    KP_ENTRY(SIGNATURE_DIGEST_SIGN_INIT, digest_sign_init),
+    KP_ENTRY(SIGNATURE_DIGEST_SIGN_UPDATE, update),
+    KP_ENTRY(SIGNATURE_DIGEST_SIGN_FINAL, sign_final),
+    KP_ENTRY(SIGNATURE_DIGEST_SIGN, sign),
+    KP_ENTRY(SIGNATURE_DIGEST_VERIFY_INIT, digest_verify_init),
+    KP_ENTRY(SIGNATURE_DIGEST_VERIFY_UPDATE, update),
+    KP_ENTRY(SIGNATURE_DIGEST_VERIFY_FINAL, verify_final),
+    KP_ENTRY(SIGNATURE_DIGEST_VERIFY, verify),
+#ifdef OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_FINAL
+    KP_ENTRY(SIGNATURE_SIGN_MESSAGE_INIT, sign_init),
+    KP_ENTRY(SIGNATURE_SIGN_MESSAGE_UPDATE, update),
+    KP_ENTRY(SIGNATURE_SIGN_MESSAGE_FINAL, sign_final),
+    KP_ENTRY(SIGNATURE_VERIFY_MESSAGE_INIT, verify_init),
+    KP_ENTRY(SIGNATURE_VERIFY_MESSAGE_UPDATE, update),
+    KP_ENTRY(SIGNATURE_VERIFY_MESSAGE_FINAL, verify_given_signature),
+#endif
+    KP_END,
+};
+
+#define OFFER(symbol, name, oid) KP_OFFER(KP_NAMES(name, oid), "", functions)
+const OSSL_ALGORITHM kp_signatures[] = {KUMMER_SIGNATURES(OFFER) KP_NO_MORE_OFFERS};
