@@ -27,7 +27,8 @@ struct kummer_algorithm {
     unsigned kem_id;
     int bits;
     int security_bits;
-    bool standard; /* X25519 or X448 */
+    bool standard;                          /* X25519 or X448 */
+    unsigned clamp_low_bits, clamp_top_bit; /* of those two, whose new keys are stored clamped */
     const kummer_kernel *kernels;
 };
 

@@ -43,8 +43,8 @@ INLINE transition packed_divsteps(int64_t *zeta, uint64_t f_low, uint64_t g_low)
     int64_t g = low_bits_signed(g_low, PACKED_STEPS) + (INT64_C(1) << 62);
     int64_t z = *zeta;
 
-    _Pragma("GCC unroll 20") for (int i = 0; i < PACKED_STEPS; i++)
-    {
+    _Pragma("GCC unroll 20")
+    for (int i = 0; i < PACKED_STEPS; i++) {
         const int64_t positive = (int64_t)ct_barrier((uint64_t)(z >> 63));
         const int64_t odd = (int64_t)ct_mask(g & 1);
         const int64_t swap = positive & odd;
@@ -83,8 +83,8 @@ INLINE void transform(int64_t *x, int64_t *y, transition t, const modulus *m, si
     int64_t x_multiple = 0, y_multiple = 0;
     int128 x_sum = 0, y_sum = 0;
 
-    UNROLLED for (size_t i = 0; i < limbs; i++)
-    {
+    UNROLLED
+    for (size_t i = 0; i < limbs; i++) {
         x_sum += (int128)t.u * x[i] + (int128)t.v * y[i];
         y_sum += (int128)t.q * x[i] + (int128)t.r * y[i];
         if (m != NULL) {
@@ -111,8 +111,8 @@ INLINE void divide(const modulus *m, residue *r, const residue *a, const residue
 {
     int64_t f[MOD_MAX_WORDS], g[MOD_MAX_WORDS], d[MOD_MAX_WORDS], e[MOD_MAX_WORDS], zeta = -1;
 
-    UNROLLED for (size_t i = 0; i < limbs; i++)
-    {
+    UNROLLED
+    for (size_t i = 0; i < limbs; i++) {
         f[i] = m->limbs[i];
         g[i] = (int64_t)words_bits(b->word, m->words, MOD_LIMB_BITS * i, MOD_LIMB_BITS);
         d[i] = 0;
@@ -130,8 +130,8 @@ INLINE void divide(const modulus *m, residue *r, const residue *a, const residue
     uint64_t wide[2 * MOD_MAX_WORDS] = {0};
     int128 sum = 0;
 
-    UNROLLED for (size_t i = 0; i < limbs; i++)
-    {
+    UNROLLED
+    for (size_t i = 0; i < limbs; i++) {
         const size_t start = MOD_LIMB_BITS * i;
 
         sum += (int128)GROWTH * m->limbs[i] + (int128)sign * d[i];

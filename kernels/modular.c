@@ -49,7 +49,9 @@ INLINE void reduce_once(const modulus *m, residue *r, const uint64_t *a, uint64_
     uint64_t less[MOD_MAX_WORDS];
     const uint64_t too_small = ct_mask(words_sub(less, a, m->value.word, n) & ~carry);
 
-    UNROLLED for (size_t i = 0; i < n; i++) r->word[i] = ct_select(too_small, a[i], less[i]);
+    UNROLLED
+    for (size_t i = 0; i < n; i++)
+        r->word[i] = ct_select(too_small, a[i], less[i]);
 }
 
 void mod_add(const modulus *m, residue *r, const residue *a, const residue *b)
@@ -80,8 +82,8 @@ INLINE void reduce_wide(const modulus *m, residue *r, uint64_t *wide, size_t n)
 {
     uint64_t top = 0;
 
-    UNROLLED for (size_t i = 0; i < n; i++)
-    {
+    UNROLLED
+    for (size_t i = 0; i < n; i++) {
         const uint64_t q = wide[i] * m->negated_inverse;
         const uint128 sum =
             (uint128)words_add_product(wide + i, m->value.word, q, n) + wide[i + n] + top;
@@ -97,8 +99,9 @@ INLINE void multiply(const modulus *m, residue *r, const residue *a, const resid
     uint64_t wide[2 * MOD_MAX_WORDS];
 
     memset(wide, 0, n * sizeof wide[0]);
-    UNROLLED for (size_t i = 0; i < n; i++) wide[i + n] =
-        words_add_product(wide + i, a->word, b->word[i], n);
+    UNROLLED
+    for (size_t i = 0; i < n; i++)
+        wide[i + n] = words_add_product(wide + i, a->word, b->word[i], n);
     reduce_wide(m, r, wide, n);
 }
 

@@ -59,8 +59,8 @@ INLINE uint64_t words_add(uint64_t *r, const uint64_t *a, const uint64_t *b, siz
 {
     uint64_t carry = 0;
 
-    UNROLLED for (size_t i = 0; i < count; i++)
-    {
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
         const uint128 sum = (uint128)a[i] + b[i] + carry;
         r[i] = (uint64_t)sum;
         carry = (uint64_t)(sum >> 64);
@@ -73,8 +73,8 @@ INLINE uint64_t words_sub(uint64_t *r, const uint64_t *a, const uint64_t *b, siz
 {
     uint64_t borrow = 0;
 
-    UNROLLED for (size_t i = 0; i < count; i++)
-    {
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
         const uint128 difference = (uint128)a[i] - b[i] - borrow;
         r[i] = (uint64_t)difference;
         borrow = (uint64_t)(difference >> 127);
@@ -87,8 +87,8 @@ INLINE uint64_t words_add_product(uint64_t *r, const uint64_t *a, uint64_t facto
 {
     uint64_t carry = 0;
 
-    UNROLLED for (size_t i = 0; i < count; i++)
-    {
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
         const uint128 sum = (uint128)a[i] * factor + r[i] + carry;
         r[i] = (uint64_t)sum;
         carry = (uint64_t)(sum >> 64);

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .rows import Group, Signature
+from .rows import Group, LadderGroup, Signature
 from .table import GROUPS, HYBRIDS, SIGNATURES
 
 
@@ -50,6 +50,8 @@ def _definition(row: Group | Signature) -> str:
     else:
         members |= {"tls_name": row.symbol, "digest": row.digest}
         members |= {"signature_size": row.signature_size}
+    if isinstance(row, LadderGroup) and row.standard:
+        members |= {"clamp_low_bits": row.scalar.skipped, "clamp_top_bit": row.scalar.bits - 1}
     body = "".join(f"    .{name} = {json.dumps(value)},\n" for name, value in members.items())
     kernels = f"kummer_{row.symbol}_kernels"
     return f"const kummer_algorithm kummer_{row.symbol} = {{\n{body}    .kernels = {kernels}}};\n"

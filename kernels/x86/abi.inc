@@ -112,5 +112,6 @@ common_frame_entry:
 
 section .rodata align=64
 steady_mxcsr: dd 0x1FBF
+    align 64, db 0
 
 %endif

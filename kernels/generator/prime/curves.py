@@ -68,7 +68,7 @@ def _kernel_lists(curve: Curve) -> str:
 
     def listed(symbol: str, single: str, batch: str | None) -> str:
         rows = {
-            k: f'    {{PRIME_KERNEL("{k.name}", KUMMER_{k.backend}, {curve.symbol}_{k.name}), {ops}}},'
+            k: f'{{PRIME_KERNEL("{k.name}", KUMMER_{k.backend}, {curve.symbol}_{k.name}), {ops}}},'
             for k in available
             if (ops := single if k.ladders == 1 else batch)
         }

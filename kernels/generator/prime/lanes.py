@@ -35,8 +35,8 @@ class LastLaneFactor:
     """Multiplies the last lane by an element x that a whole ladder shares.
 
     A four-way multiplication would idle in three lanes. So the rows x 2^(radix i) mod p are worked
-    out once, and laid across the lanes. Each limb is then broadcast and multiplied by its row: about
-    a quarter of the products, and nothing to reduce.
+    out once, and laid across the lanes. Each limb is then broadcast and multiplied by its row:
+    about a quarter of the products, and nothing to reduce.
     """
 
     def __init__(self, f: Field, x: Element) -> None:
