@@ -75,7 +75,6 @@ REVEAL(mod_enter);
 REVEAL(mod_leave);
 REVEAL(mod_reduce_wide);
 REVEAL(mod_reduce_bytes);
-#pragma weak mod_divide
 REVEAL(mod_divide);
 
 KUMMER_API const size_t probe_signing_key_size = sizeof(kummer_signing_key);

@@ -11,9 +11,6 @@ from .protocol import Group, Status, number, octets, refuse_if
 
 Point = tuple[int, int]  # [x : z]
 
-# Two lines take the scalar 12 (2^top + k mod 2^(top - 2)); the others clamp.
-TOP_BIT_BEFORE_TWELVE = {"KL25519": 252, "KL2663": 260}
-
 
 class Ladder(Group):
     neutral: Point
@@ -23,7 +20,8 @@ class Ladder(Group):
         self.base = row.base
         self.bits = row.field.bits
         self.field_size = row.field.size
-        self.factor = row.cofactor
+        self.rule = row.rule
+        self.factor = row.rule.factor if row.rule else row.cofactor
 
     @abstractmethod
     def double(self, p: Point) -> Point: ...
@@ -43,8 +41,8 @@ class Ladder(Group):
 
     def scalar(self, private: bytes) -> int:
         k = number(private)
-        if top := TOP_BIT_BEFORE_TWELVE.get(self.row.name):
-            return 12 * (2**top + k % 2 ** (top - 2))
+        if self.rule:
+            return self.factor * (2**self.rule.top + k % 2**self.rule.free)
         return (k & -self.factor) % 2**self.bits | 2 ** (self.bits - 1)
 
     def ladder(self, scalar: int, coordinate: int) -> Point:

@@ -1,0 +1,74 @@
+# Set-up shared by demo, test and lint. Source it; it moves to the top of the checkout.
+# shellcheck shell=bash
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+unset OPENSSL_CONF
+
+BUILD=$PWD/build
+JOBS=$(getconf _NPROCESSORS_ONLN)
+BUILD_PACKAGES=(gcc:cc libc6-dev make:make cmake:cmake nasm:nasm python3:python3 libssl-dev
+    openssl:openssl)
+
+heading() { printf '\n== %s\n' "$*"; }
+
+fail() {
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
+    exit 1
+}
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        printf '%s\n' "$output" >&2
+        fail "failed: $*"
+    }
+}
+
+# require PACKAGE[:COMMAND]... installs the Debian packages that are missing. One whose command is
+# on the PATH counts as present. Without apt, it names what to install.
+require() {
+    local entry missing=() unknown=() as_root=()
+    for entry; do
+        if [[ $entry == *:* ]]; then
+            PATH=$PATH:/usr/sbin command -v "${entry#*:}" >/dev/null || missing+=("${entry%:*}")
+        elif ! command -v apt-get >/dev/null; then
+            unknown+=("$entry")
+        elif [[ $(dpkg-query -Wf '${db:Status-Status}' "$entry" 2>&1) != installed* ]]; then
+            missing+=("$entry")
+        fi
+    done
+    ((${#unknown[@]} == 0)) || echo "This needs your system's form of Debian's ${unknown[*]}."
+    ((${#missing[@]} > 0)) || return 0
+    command -v apt-get >/dev/null || fail "install your system's form of Debian's ${missing[*]}"
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    heading "Installing ${missing[*]}"
+    # One broken source fails the update, though the others may have all that we need.
+    "${as_root[@]}" apt-get -qq update || true
+    quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# Puts the Python tools of test/requirements.txt on the PATH, from an environment of our own.
+use_python_tools() {
+    local venv=$BUILD/venv
+    if ! cmp -s test/requirements.txt "$venv/requirements.txt"; then
+        python3 -c 'import ensurepip' 2>/dev/null || require python3-venv
+        heading "Installing Python tools in ${venv#"$PWD"/}"
+        quietly python3 -m venv "$venv"
+        quietly "$venv/bin/python" -m pip install -r test/requirements.txt
+        cp test/requirements.txt "$venv"
+    fi
+    PATH=$venv/bin:$PATH
+}
+
+# build DIRECTORY [CMAKE OPTION]...
+build() {
+    heading "Building in ${1#"$PWD"/}"
+    quietly cmake -S . -B "$@"
+    quietly cmake --build "$1" --parallel "$JOBS"
+}
