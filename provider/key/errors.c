@@ -1,6 +1,7 @@
 #include "errors.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 
 #include "host.h"
 
@@ -40,6 +41,13 @@ void kp_raise(const kp_host *host, const char *file, int line, const char *funct
     host->core.set_error_debug(host->handle, file, line, function);
     host->core.vset_error(host->handle, reason, format, details);
     va_end(details);
+    /* OpenSSL drops the errors of a provider that its configuration file fails to activate. */
+    if (reason == KP_BAD_CONFIGURATION) {
+        va_start(details, format);
+        (void)vfprintf(stderr, format, details);
+        (void)fputs("; the provider is not loaded\n", stderr);
+        va_end(details);
+    }
 }
 
 kp_reason kp_reason_for(kummer_status status)

@@ -60,7 +60,8 @@ struct kp_host {
         CRYPTO_RWLOCK *lock;
         uint8_t *bytes;
         size_t left;
-        pid_t process;
+        pid_t process; /* the one that drew them */
+        pid_t *process_cache;
     } random;
     kp_type types[KP_TYPE_COUNT];
 };

@@ -8,6 +8,7 @@
 #include "random.h"
 
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <openssl/crypto.h>
@@ -19,8 +20,37 @@
 #define POOL_SIZE KP_MAX_RANDOM_SIZE
 #define STRENGTH 256
 
+/*
+ * getpid() can cost a tenth of a key generation, so its answer is kept in a page that Linux zeroes
+ * in a child. NULL where there is no such page. Old emulators accept any advice and follow none.
+ */
+static pid_t *new_process_cache(void)
+{
+#ifdef MADV_WIPEONFORK
+    const size_t size = sizeof(pid_t);
+    void *page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (page == MAP_FAILED)
+        return NULL;
+    if (madvise(page, size, -1) != 0 && madvise(page, size, MADV_WIPEONFORK) == 0)
+        return page;
+    munmap(page, size);
+#endif
+    return NULL;
+}
+
+static pid_t this_process(pid_t *cache)
+{
+    if (cache == NULL)
+        return getpid();
+    if (*cache == 0)
+        *cache = getpid();
+    return *cache;
+}
+
 bool kp_random_open(kp_host *host)
 {
+    host->random.process_cache = new_process_cache();
     host->random.lock = CRYPTO_THREAD_lock_new();
     return host->random.lock != NULL || KP_FAIL(host, KP_OUT_OF_MEMORY, "a lock");
 }
@@ -29,6 +59,8 @@ void kp_random_close(kp_host *host)
 {
     OPENSSL_secure_clear_free(host->random.bytes, POOL_SIZE);
     CRYPTO_THREAD_lock_free(host->random.lock);
+    if (host->random.process_cache != NULL)
+        munmap(host->random.process_cache, sizeof(pid_t));
 }
 
 static bool refill(kp_host *host, pid_t process)
@@ -53,10 +85,10 @@ static bool refill(kp_host *host, pid_t process)
 
 bool kp_random(kp_host *host, uint8_t *out, size_t size)
 {
-    const pid_t process = getpid();
-
     if (size > POOL_SIZE || !CRYPTO_THREAD_write_lock(host->random.lock))
         return KP_FAIL(host, KP_NO_RANDOMNESS, "cannot draw %zu bytes", size);
+
+    const pid_t process = this_process(host->random.process_cache);
     bool ok =
         (host->random.process == process && host->random.left >= size) || refill(host, process);
     if (ok) {
