@@ -12,3 +12,16 @@ if(KUMMER_X86)
 endif()
 
 kummer_add_family(binary ${sources})
+
+# bitsliced.c is compiled for each width of vector.
+function(add_bitsliced width)
+  kummer_add_family(bitsliced_${width} bitsliced.c)
+  add_dependencies(kummer_bitsliced_${width} kummer_binary)
+  target_compile_definitions(kummer_bitsliced_${width} PRIVATE SLICE_BITS=${width})
+  target_compile_options(kummer_bitsliced_${width} PRIVATE ${ARGN})
+endfunction()
+add_bitsliced(128)
+if(KUMMER_X86)
+  add_bitsliced(256 -mavx2)
+  add_bitsliced(512 -mavx512f)
+endif()

@@ -28,7 +28,7 @@ typedef struct binary_curve {
     /* [i][j] is [4 (j + 1) 32^i]base. */
     _Alignas(64) binary_affine multiples[WINDOWS][WINDOW_ENTRIES];
     gf251 b;
-    gf251 base_x;
+    gf251 base;   /* as a key */
     bool edwards; /* keys are b / (x + b), not x / b */
 } binary_curve;
 

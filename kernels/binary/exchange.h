@@ -21,11 +21,22 @@ kummer_status kummer_binary_shared_secret(const kummer_kernel *kernel, uint8_t *
 kummer_status kummer_binary_check_encoding_vartime(const kummer_kernel *kernel,
                                                    const uint8_t *peer);
 kummer_status kummer_binary_check_peer_vartime(const kummer_kernel *kernel, const uint8_t *peer);
-void kummer_binary_public_keys(const kummer_kernel *kernel, uint8_t *public_keys,
-                               kummer_status *statuses, const uint8_t *private_keys, size_t count);
-void kummer_binary_shared_secrets(const kummer_kernel *kernel, uint8_t *secrets,
-                                  kummer_status *statuses, const uint8_t *private_keys,
-                                  const uint8_t *peers, size_t count);
+
+typedef void binary_public_keys_fn(const kummer_kernel *kernel, uint8_t *public_keys,
+                                   kummer_status *statuses, const uint8_t *private_keys,
+                                   size_t count);
+typedef void binary_shared_secrets_fn(const kummer_kernel *kernel, uint8_t *secrets,
+                                      kummer_status *statuses, const uint8_t *private_keys,
+                                      const uint8_t *peers, size_t count);
+binary_public_keys_fn kummer_binary_public_keys;
+binary_shared_secrets_fn kummer_binary_shared_secrets;
+
+/* The same by bitslicing, for a Kummer line whose base is one word. Without peers, `keys` makes
+ * public keys. */
+#define BBK251_STATE_BYTES(width) (7 * 256 * (width) / 8)
+#define BBK251(operation, width) kummer_bbk251_##operation##_##width
+binary_public_keys_fn BBK251(public_keys, 128), BBK251(public_keys, 256), BBK251(public_keys, 512);
+binary_shared_secrets_fn BBK251(keys, 128), BBK251(keys, 256), BBK251(keys, 512);
 
 /* Zero gives zero. */
 void kummer_gf251_invert(const binary_engine *engine, gf251 *r, const gf251 *a);
@@ -48,7 +59,7 @@ INLINE gf251 binary_clamp(const uint8_t *private_key)
     gf251 k = gf251_from_bytes(private_key);
 
     k.word[0] &= UINT64_MAX << COFACTOR_BITS;
-    k.word[GF251_WORDS - 1] = k.word[GF251_WORDS - 1] % top + top;
+    k.word[GF251_WORDS - 1] = (k.word[GF251_WORDS - 1] & (top - 1)) | top;
     return k;
 }
 

@@ -42,6 +42,7 @@
 %define HIGH_LOW 0x01
 %define LOW_HIGH 0x10
 %define HIGH_HIGH 0x11
+%define SWAP_WORDS 0b01_00_11_10
 %define XOR_OF_THREE 0x96
 %define FIRST_PICKS 0xCA            ; vpternlog: first ? second : third
 %define EVEN_LANES 0b10_00_10_00
@@ -189,18 +190,16 @@ one: times LANES dq 1, 0
     XOR3 c1, c0, c2
     XOR c2, c2, c4
     XOR3 t1, c5, m2
-    XOR c4, c2, c6
-    XOR c4, c4, m2
-    vpsrldq t2, c5, 8
-    XOR c6, c6, t2
-    vpslldq t2, c5, 8
-    XOR c5, c4, t2
+    XOR3 m2, c2, c6
+    vpshufd c5, c5, SWAP_WORDS
+    XOR c6, c6, c5
+    XOR c5, c5, m2
     vpclmulqdq c6, c6, t0, LOW_LOW
     vpclmulqdq c5, c5, t0, HIGH_LOW
     XOR3 t1, c1, m0
     XOR c3, c3, t1
-    vpsrldq t2, c3, 8
-    XOR c4, c4, t2
+    vpsrldq c4, c3, 8
+    XOR c4, c4, m2
     vpclmulqdq c4, c4, t0, LOW_LOW
     XOR3 c2, c0, m0
     XOR c1, c1, c5

@@ -12,7 +12,7 @@ SUM kummer_binary_sum_ifma
 ;   Zs = (Ps + (Q, P, 0, Xd))^2                     = (Z2, Z2, Z1, v)
 ;   Xs = (Z2, Q, Z1, v) * (x, P, 0, v)              = (x Z2, PQ, 0, X1)
 ;
-; X2 is the sum of two lanes, so the Xs are gathered twice and added.
+; X2 is the sum of two lanes, so PQ is added wherever x Z2 is gathered.
 
 %macro REGISTERS 1-*                ; elements in zmm16 and up
     %assign n 16
@@ -34,23 +34,19 @@ SUM kummer_binary_sum_ifma
 
 section .rodata
 align 64
-; Each pair is the order with a turn, then without one.
 x_order:
-    LANE_ORDER 3, 0, 0, 2
     LANE_ORDER 3, 0, 3, 2
-more_x_order:
-    LANE_ORDER 2, 1, 1, 2
-    LANE_ORDER 2, 1, 2, 2
+    LANE_ORDER 3, 0, 0, 2           ; on a turn
 z_order:
-    LANE_ORDER 0, 2, 0, 0
     LANE_ORDER 0, 2, 2, 2
+    LANE_ORDER 0, 2, 0, 0
 
-%macro GATHER 3                     ; to, from, pair of orders; t1 is the turn
+%macro GATHER 3                     ; to, from, pair of orders
     MOVE t0, [%3]
-    MOVE t2, t1
-    vpternlogq t2, t0, [%3 + VECTOR], FIRST_PICKS
-    vpermq %1.lo, t2, %2.lo
-    vpermq %1.hi, t2, %2.hi
+    MOVE t1, [%3 + VECTOR]
+    vpblendmq t0{turn}, t0, t1
+    vpermq %1.lo, t0, %2.lo
+    vpermq %1.hi, t0, %2.hi
 %endmacro
 
 %macro LANE_MASK 2                  ; mask register, bit for each word
@@ -62,22 +58,19 @@ z_order:
 %define lane_1 k2
 %define lane_3 k3
 %define lanes_0_1 k4
+%define turn k5
+%define lanes_with_X2 k6
 
-SLOTS turns, beyond_turns
 REGISTERS Xs, Zs, Ps, addend, x, b
-FUNCTION kummer_binary_ladder_ifma, FRAME
+FUNCTION kummer_binary_ladder_ifma, 0
     LANE_MASK lane_0, 0b00_00_00_11
     LANE_MASK lane_1, 0b00_00_11_00
     LANE_MASK lane_3, 0b11_00_00_00
     LANE_MASK lanes_0_1, 0b00_00_11_11
     vpbroadcastq b.lo{lane_3}{z}, rcx
-    vpslldq b.lo, b.lo, 8
     vpsrldq b.lo, b.lo, 8
-    vbroadcasti64x2 A.lo, [rdx]
-    vbroadcasti64x2 A.hi, [rdx + 16]
-    COPY turns, A
-    vmovdqu64 xmm24, [rdi]
-    vmovdqu64 xmm25, [rdi + 16]
+    vbroadcasti64x2 x.lo{lane_0}{z}, [rdi]
+    vbroadcasti64x2 x.hi{lane_0}{z}, [rdi + 16]
     COPY Xs, x
     MOVE Xs.lo{lane_3}, [one]
     SET Zs, [one]
@@ -85,10 +78,19 @@ FUNCTION kummer_binary_ladder_ifma, FRAME
     mov ecx, GF251_BITS - 1
     align 32
 .step:
-    TURN t1, turns
+    mov eax, ecx
+    shr eax, 6
+    mov rax, [rdx + 8 * rax]
+    bt rax, rcx
+    sbb eax, eax
+    kmovb turn, eax
+    and eax, 0b00_11_00_00
+    or eax, 0b00_00_11_00
+    kmovb lanes_with_X2, eax
     GATHER B, Zs, z_order
     GATHER A, Xs, x_order
-    GATHER Ps, Xs, more_x_order
+    vshufi64x2 Ps.lo{lanes_with_X2}{z}, Xs.lo, Xs.lo, 0b01_01_01_01
+    vshufi64x2 Ps.hi{lanes_with_X2}{z}, Xs.hi, Xs.hi, 0b01_01_01_01
     XOR3 A.lo, Ps.lo, b.lo
     XOR A.hi, A.hi, Ps.hi
     vshufi64x2 addend.lo{lane_3}{z}, A.lo, A.lo, 0b10_00_00_00

@@ -47,9 +47,11 @@ INLINE void select_term(binary_terms *terms, size_t i, const binary_curve *curve
 
     for (size_t p = 0; p < PARTS; p++) {
         part_counter countdown = (part_counter){0} + (int32_t)size;
-        part x = {0};
-        part s = (part)(countdown == 0) & PART(curve->b, p);
+        part x = {0}, s;
 
+        /* If the compiler knew that all lanes are equal, it could branch on one. */
+        __asm__("" : "+m"(countdown));
+        s = (part)(countdown == 0) & PART(curve->b, p);
 #pragma GCC unroll 16
         for (size_t j = 0; j < WINDOW_ENTRIES; j++) {
             countdown -= 1;
@@ -68,7 +70,7 @@ static void select_terms(binary_terms *terms, const binary_curve *curve, const g
         const size_t start = COFACTOR_BITS + WINDOW_BITS * i - 1;
         const uint64_t bits = words_bits(k->word, GF251_WORDS, start, WINDOW_BITS + 1);
         const uint64_t negative = ct_mask(bits >> WINDOW_BITS);
-        const uint64_t size = ((bits ^ negative) % (1 << WINDOW_BITS) + 1) / 2;
+        const uint64_t size = (((bits ^ negative) & (2 * WINDOW_ENTRIES - 1)) + 1) >> 1;
 
         select_term(terms, i, curve, size, negative);
     }

@@ -55,7 +55,7 @@ def definition(curve: Curve) -> str:
     windows = _braces(_braces(_braces(map(_element, p)) for p in w) for w in curve.windows())
     return (
         f"const binary_curve kummer_{curve.row.symbol}_curve = {{.b = {_element(curve.b)},\n"
-        f".base_x = {_element(curve.base_x)},\n"
+        f".base = {_element(curve.row.base)},\n"
         f".edwards = {int(isinstance(curve.row, BinaryEdwardsCurve))},\n"
         f".multiples = {windows}}};\n"
     )
