@@ -105,21 +105,20 @@ INLINE void multiply(const modulus *m, residue *r, const residue *a, const resid
     reduce_wide(m, r, wide, n);
 }
 
-/* Four words get unrolled copies: their ladders are short enough for these steps to show. */
+/* Four and five words get unrolled copies: their ladders are short enough for this to show. */
+#define FOR_LENGTH(function, m, ...)                                                               \
+    ((m)->words == 4   ? function(m, __VA_ARGS__, 4)                                               \
+     : (m)->words == 5 ? function(m, __VA_ARGS__, 5)                                               \
+                       : function(m, __VA_ARGS__, (m)->words))
+
 void mod_reduce_wide(const modulus *m, residue *r, uint64_t *wide)
 {
-    if (m->words == 4)
-        reduce_wide(m, r, wide, 4);
-    else
-        reduce_wide(m, r, wide, m->words);
+    FOR_LENGTH(reduce_wide, m, r, wide);
 }
 
 void mod_mul(const modulus *m, residue *r, const residue *a, const residue *b)
 {
-    if (m->words == 4)
-        multiply(m, r, a, b, 4);
-    else
-        multiply(m, r, a, b, m->words);
+    FOR_LENGTH(multiply, m, r, a, b);
 }
 
 void mod_enter(const modulus *m, residue *r, const residue *a)

@@ -27,9 +27,9 @@ class Shape:
 
     limbs: int
     radix: int
-    chains: int = 2  # carry chains that run side by side, where one parallel round is too little
-    karatsuba: bool = False
-    depth: int = 99  # how many IFMA instructions may wait for one another
+    chains: int = 1  # carry chains that run side by side, where one parallel round is too little
+    depth: int = 1  # how many IFMA instructions may wait for one another
+    word_products: bool = False  # multiply by constants with mul_words, where latency is free
     window: int = 0  # the scheduler's
 
 
@@ -63,6 +63,9 @@ class Field(ABC):
         p = self.p
         if self.fits(column, factor, onto):
             return self.add_multiple(p.zero, column, factor), p.zero
+        if factor.bit_count() == 1:
+            kept = self.radix - factor.bit_length() + 1
+            return self.shifted_sum(p.low_bits(column, kept), factor), p.shift_right(column, kept)
         low, high = p.low_bits(column, self.radix), p.shift_right(column, self.radix)
         return self.add_multiple(p.zero, low, factor), self.add_multiple(p.zero, high, factor)
 
@@ -72,6 +75,8 @@ class Field(ABC):
 
     def shifted_sum(self, a: Value, factor: int) -> Value:
         """a factor, with one shift and one addition for each further bit that is set."""
+        if self.shape.word_products and factor.bit_count() > 1:
+            return self.p.mul_words(a, self.p.constant(factor))
         zeros = (factor & -factor).bit_length() - 1
         odd = factor >> zeros
         shifts = (self.p.shift_left(a, bit) for bit in range(odd.bit_length()) if odd >> bit & 1)

@@ -16,6 +16,11 @@ class WholeProducts(Field):
     def columns(self, pairs: Callable[[int], Sequence[Pair]]) -> Columns:
         return cache(lambda k: self.p.sum(self.p.mul(x, y) for x, y in pairs(k)))
 
+    def add_multiple(self, total: Value, a: Value, factor: int) -> Value:
+        if factor.bit_count() == 1 or a.top >> self.p.target.factor_bits:
+            return self.p.add(total, self.shifted_sum(a, factor))
+        return self.p.add(total, self.p.mul(a, self.p.constant(factor)))
+
     def pairs(self, a: Element, b: Element, k: int) -> list[Pair]:
         pairs = antidiagonal(a, b, k)
         if a is not b:
@@ -31,11 +36,6 @@ class Scalar64(WholeProducts):
     """Columns are 128 bits wide and slow to add, so products are carried at once."""
 
     headroom = 8
-
-    def add_multiple(self, total: Value, a: Value, factor: int) -> Value:
-        if factor & (factor - 1) == 0 or a.top >> 64:
-            return self.p.add(total, self.shifted_sum(a, factor))
-        return self.p.add(total, self.p.mul(a, self.p.constant(factor)))
 
     def product(self, a: Element, b: Element) -> Columns:
         """Where it fits, a factor of each high product takes the wrap's multiple beforehand."""
@@ -60,11 +60,6 @@ class Scalar64(WholeProducts):
 class Vector32(WholeProducts):
     headroom = 1.4
 
-    def add_multiple(self, total: Value, a: Value, factor: int) -> Value:
-        if factor & (factor - 1) == 0 or a.top >> 32:
-            return self.p.add(total, self.shifted_sum(a, factor))
-        return self.p.add(total, self.p.mul(a, self.p.constant(factor)))
-
     def pieces(self, column: Value, factor: int, onto: Value) -> tuple[Value, Value]:
         p = self.p
         if factor.bit_count() <= 2 and self.fits(column, factor, onto):
@@ -73,9 +68,7 @@ class Vector32(WholeProducts):
         return low, p.mul(p.shift_right(column, 32), p.constant(factor << 32 - self.radix))
 
     def product(self, a: Element, b: Element) -> Columns:
-        if a is b or not self.shape.karatsuba:
-            return super().product(a, b)
-        return self._karatsuba(a, b)
+        return super().product(a, b) if a is b else self._karatsuba(a, b)
 
     def _karatsuba(self, a: Element, b: Element) -> Columns:
         """With t = 2^(radix h): a b = (1 - t)(low - t high) + t (a0 + a1)(b0 + b1).
@@ -120,28 +113,25 @@ class Ifma52(Field):
     headroom = 2
 
     def add_multiple(self, total: Value, a: Value, factor: int) -> Value:
-        if factor & (factor - 1) == 0 or a.top * factor >> IFMA_BITS:
+        if factor.bit_count() == 1 or a.top * factor >> IFMA_BITS:
             return self.p.add(total, self.shifted_sum(a, factor))
         return self.p.madd_low(total, a, self.p.constant(factor))
 
     def _horner(self, *groups: tuple[int, list[Term]]) -> Value:
         """The sum of the groups' terms, each group shifted left by its number of bits."""
-        p = self.p
+        p, depth = self.p, self.shape.depth
         total, waiting, position = p.zero, 0, 0
         for shift, terms in sorted(groups, key=lambda group: -group[0]):
             if not terms:
                 continue
             total, position = p.shift_left(total, max(position - shift, 0)), shift
-            aside = p.zero
-            for madd, x, y in terms:
-                if (
-                    waiting >= self.shape.depth
-                    or waiting + len(terms) > self.shape.depth > len(terms) - 1
-                    and (madd, x, y) == terms[0]
-                ):
-                    aside, total, waiting = p.add(aside, total), p.zero, 0
-                total, waiting = madd(total, x, y), waiting + 1
-            total = p.add(aside, total)
+            for start in range(0, len(terms), depth):
+                chain, aside = terms[start : start + depth], p.zero
+                if waiting + len(chain) > depth:
+                    aside, total, waiting = total, p.zero, 0
+                for madd, x, y in chain:
+                    total, waiting = madd(total, x, y), waiting + 1
+                total = p.add(aside, total)
         return p.shift_left(total, position)
 
     def _halves(
@@ -180,6 +170,8 @@ class Ifma52(Field):
         """Multiplies and carries in one round: (r + 2^radix c) k has digits r k and c k."""
         p, radix = self.p, self.radix
         constant = p.constant(factor)
+        if self.shape.word_products and max(limb.top for limb in a) > self.limit:
+            return [p.mul_words(limb, constant) for limb in self.carry(a)]
         aligned = p.constant(x << IFMA_BITS - radix for x in p.lanes(factor))
         rests = [p.low_bits(limb, radix) if limb.top >> IFMA_BITS else limb for limb in a]
         result = [p.low_bits(p.madd_low(p.zero, rest, constant), radix) for rest in rests]
@@ -189,7 +181,7 @@ class Ifma52(Field):
                 carry = p.shift_right(a[i], radix)
                 assert carry.top * constant.top >> IFMA_BITS == 0
                 terms.append((p.madd_low, carry, constant))
-            if self.shape.depth > self.n and i + 1 < self.n:
+            if self.shape.word_products and i + 1 < self.n:
                 for madd, x, y in terms:
                     result[i + 1] = madd(result[i + 1], x, y)
             else:

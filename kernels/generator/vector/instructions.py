@@ -7,12 +7,13 @@ from .program import Lanes, Target, Value
 # These write over their first argument.
 DESTRUCTIVE = {"madd_low", "madd_high", "sub_into", "permute_into"}
 # These may exchange their last two arguments. Only the last can be in memory.
-COMMUTATIVE = {"add", "and", "or", "xor", "mul", "madd_low", "madd_high"}
+COMMUTATIVE = {"add", "and", "or", "xor", "mul", "mul_words", "madd_low", "madd_high"}
 SWAP_NEIGHBOURS = (1, 0, 3, 2)
 PLAIN = {
     "add": "vpaddq",
     "sub": "vpsubq",
     "mul": "vpmuludq",
+    "mul_words": "vpmullq",
     "madd_low": "vpmadd52luq",
     "madd_high": "vpmadd52huq",
     "permute_by": "vpermd",

@@ -179,6 +179,12 @@ class Program:
             "mul", (a, b), 0, (min(x, 2**32 - 1) * y for x, y in zip(a.high, b.high))
         )
 
+    def mul_words(self, a: Value, b: Value) -> Value:
+        """AVX-512's 64-bit product: one operation on Zen 4, but three slow ones on Intel."""
+        assert self.target.evex
+        low, high = map(mul, a.low, b.low), map(mul, a.high, b.high)
+        return self.record("mul_words", (a, b), low, high) if a.top else a
+
     def _madd(self, op: str, total: Value, a: Value, b: Value, half: Callable[[int], int]) -> Value:
         assert self.target.factor_bits == IFMA_BITS
         self._check_factors(a, b)

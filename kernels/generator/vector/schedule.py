@@ -16,6 +16,7 @@ PER_UNIT = 2
 # Operation: (latency, unit). The rest take one cycle on any unit.
 COSTS = {
     "mul": (4, "multiply"),
+    "mul_words": (4, "multiply"),
     "madd_low": (4, "multiply"),
     "madd_high": (4, "multiply"),
     "shift_left": (1, "shuffle"),
