@@ -1,0 +1,62 @@
+# What `cmake --install` and `cpack` put where. Neither touches OpenSSL's own configuration.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+set(KUMMER_INSTALL_MODULEDIR "${CMAKE_INSTALL_LIBDIR}/ossl-modules")
+set(KUMMER_INSTALL_CONFDIR "${CMAKE_INSTALL_DATADIR}/kummer")
+
+# kummer-key finds the rest from its own place, whatever the prefix turns out to be.
+foreach(folder LIBDIR DATADIR)
+  file(RELATIVE_PATH to_${folder} "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_${folder}}")
+endforeach()
+target_compile_definitions(kummer-key PRIVATE INSTALLED_CONF="${to_DATADIR}/kummer/kummer.cnf"
+                           INSTALLED_MODULE="${to_LIBDIR}/ossl-modules/kummer.so")
+# One search path serves the build too. CMake would pad a separate one with empty entries, which
+# stand for the working directory. The link path finds an OpenSSL outside the system's folders.
+set_target_properties(kummer-key PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/${to_LIBDIR}"
+                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+
+install(TARGETS kummer_provider LIBRARY DESTINATION "${KUMMER_INSTALL_MODULEDIR}")
+install(TARGETS kummer-key)
+install(TARGETS kummer_library EXPORT kummer INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(FILES kernels/kummer.h TYPE INCLUDE)
+foreach(page kummer-key.1 libkummer.3 kummer.7)
+  string(REGEX MATCH "[0-9]$" section ${page})
+  install(FILES docs/man/${page} DESTINATION "${CMAKE_INSTALL_MANDIR}/man${section}")
+endforeach()
+install(FILES README.md LICENSE TYPE DOC OPTIONAL)
+install(DIRECTORY docs TYPE DOC PATTERN man EXCLUDE)
+
+set_target_properties(kummer_library PROPERTIES EXPORT_NAME kummer)
+install(EXPORT kummer NAMESPACE kummer:: FILE kummer-config.cmake
+        DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/kummer")
+write_basic_package_version_file(kummer-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES "${CMAKE_BINARY_DIR}/kummer-config-version.cmake"
+        DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/kummer")
+
+# OpenSSL's configuration takes only absolute paths, and the prefix is known only on installing.
+cmake_path(GET OPENSSL_CRYPTO_LIBRARY PARENT_PATH openssl_library_dir)
+configure_file(cmake/InstallPaths.cmake.in InstallPaths.cmake @ONLY)
+install(SCRIPT "${CMAKE_BINARY_DIR}/InstallPaths.cmake")
+
+# The recipes work from the build directory too.
+include(cmake/Configurations.cmake)
+kummer_write_configurations("${PROJECT_SOURCE_DIR}/conf" "recipes/*" "${CMAKE_BINARY_DIR}/conf"
+                            "${CMAKE_BINARY_DIR}/kummer.so" "")
+
+set(CPACK_GENERATOR DEB)
+# With DESTDIR, the installed files name /usr and not the staging folder.
+set(CPACK_SET_DESTDIR ON)
+set(CPACK_INSTALL_PREFIX /usr)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The kummer project" CACHE STRING "The Debian package's maintainer")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "An OpenSSL provider and a C library: Kummer lines, Montgomery curves, FourQ,
+qDSA and SchnorrQ, and a faster X25519 and X448. The code is unaudited and the
+new curves are not standardised. Installing it changes no configuration.")
+include(CPack)

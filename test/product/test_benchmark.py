@@ -1,0 +1,135 @@
+"""The benchmark's shape and arithmetic. No test here depends on how fast anything is."""
+
+import json
+import sys
+from dataclasses import replace
+
+import needs
+import pytest
+
+from figures import tables, targets
+from figures.papers import PUBLISHED
+from figures.results import BACKENDS, Results, Row
+from generator.table import GROUPS, SIGNATURES
+from support.backends import available_backends
+from support.build import BUILD, ROOT
+from support.commands import run
+
+pytestmark = needs.provider_built
+
+BENCH = BUILD.directory / "kummer-bench"
+FACEOFF = sys.executable, ROOT / "bench" / "faceoff", "--build", BUILD.directory
+# The benchmark never frees its jobs.
+QUIET_LEAKS = {"LSAN_OPTIONS": "detect_leaks=0"}
+GROUP_OPERATIONS = "keygen", "derive", "keygen-batch", "derive-batch"
+JOBS = [(group.name, operation) for group in GROUPS for operation in GROUP_OPERATIONS]
+JOBS += [(row.name, operation) for row in SIGNATURES for operation in ("keygen", "sign", "verify")]
+
+
+def bench(*arguments):
+    answer = json.loads(run(BENCH, "--json", "-t", "0", *arguments, env=QUIET_LEAKS).text)
+    unit, *rows = answer["results"]
+    assert (unit["algorithm"], unit["code"], unit["u"]) == ("X25519", "openssl", 1)
+    for row in rows:
+        assert row["u"] == pytest.approx(unit["per_second"] / row["per_second"], 0.01, 1e-4)
+        assert row["cycles"] == pytest.approx(row["u"] * unit["cycles"], 0.01)
+    return rows
+
+
+def column(rows, *names):
+    return {tuple(row[name] for name in names) for row in rows}
+
+
+def test_by_default_it_times_every_algorithm():
+    rows = [row for row in bench() if row["code"] == "kummer"]
+    assert column(rows, "algorithm", "operation") == {job for job in JOBS if "batch" not in job[1]}
+
+
+def test_a_name_a_backend_and_every_operation(backend):
+    rows = bench("--backend", backend, "-o", "all", "kl2519")
+    expected = {("KL2519", op, backend) for op in (*GROUP_OPERATIONS, "encap", "decap")}
+    assert column(rows, "algorithm", "operation", "backend") == expected
+
+
+def test_kernels_include_the_losers():
+    backends = column(bench("--kernels", "-o", "derive", "KL2519"), "backend")
+    assert backends >= {(backend,) for backend in available_backends()[:2]}
+
+
+def test_handshakes_and_loading_under_each_configuration():
+    rows = bench("--tls", "X25519", "KL2519")
+    configurations = "openssl", "kummer-dropin.cnf", "kummer.cnf"
+    expected = {(name, code) for name in ("X25519", "P-256") for code in configurations}
+    assert column(rows, "algorithm", "code") == expected | {("KL2519", "kummer.cnf")}
+
+
+def test_threads():
+    assert [row["threads"] for row in bench("-T", "3", "-o", "derive", "KL2519")] == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("KL1", 'unknown algorithm "KL1"'),
+        ("-o drive", 'unknown operation "drive"'),
+        ("-o sign KL2519", "nothing to time"),
+        ("-t soon", "--seconds takes a number"),
+        ("-b sse", 'unknown backend "sse"'),
+        ("-m /absent.so", "cannot load the module"),
+        ("-m default X25519", "no provider offers X25519"),
+    ],
+)
+def test_refusals(arguments, message):
+    result = run(BENCH, *arguments.split(), check=False, env=QUIET_LEAKS)
+    assert result.status == 1 and message in result.stderr
+
+
+@pytest.fixture
+def invented():
+    """Figures that meet every target, but for KL2519's derivation with IFMA."""
+    rows = [Row("evp", "X25519", "derive", "openssl", 1e4, cycles=1e5, u=1)]
+    for backend in BACKENDS:
+        for job in JOBS:
+            slow = (*job, backend) == ("KL2519", "derive", "ifma")
+            rows += [Row("evp", *job, "kummer", 1e5, backend, cycles=1e4, u=0.8 if slow else 0.1)]
+    return Results("A CPU", "3.0.0", "ifma", 1.0, rows)
+
+
+def test_a_missed_target_is_reported_and_marked(invented, tmp_path):
+    invented.save(tmp_path / "in.json")
+    options = "--results", tmp_path / "in.json", "--output", tmp_path, "--no-charts", "--check"
+    result = run(*FACEOFF, *options, check=False)
+    assert result.status == 1 and result.text.count("against a target") == 1
+    assert "on ifma: 0.800 U against a target of 0.4, and past the limit of 0.75" in result.text
+    assert (tmp_path / "tables.md").read_text().count("†") == 1
+    assert all(verdict.met for verdict in targets.check(replace(invented, backend="avx512")))
+
+
+def test_the_face_off_names_the_faster_curve(invented):
+    row = next(r for r in tables.sections(invented)["face-off"].split("\n") if "251-bit" in r)
+    assert row.endswith("| M4698 by 88% |")
+
+
+def test_targets_and_papers_name_real_jobs():
+    assert set(targets.TARGETS) | set(PUBLISHED) <= set(JOBS)
+    assert all(
+        (group.name, op) in targets.TARGETS for group in GROUPS for op in ("keygen", "derive")
+    )
+
+
+def test_the_page_takes_every_table_and_keeps_its_prose(invented):
+    page, sections = (ROOT / "docs" / "performance.md").read_text(), tables.sections(invented)
+    filled = tables.fill(page, sections)
+    assert all(text in filled for text in sections.values())
+    blank = dict.fromkeys(sections, "")
+    assert tables.fill(filled, blank) == tables.fill(page, blank)
+
+
+@pytest.mark.full
+def test_the_whole_face_off(tmp_path):
+    needs.plain_build()
+    pytest.importorskip("matplotlib")
+    result = run(*FACEOFF, "--output", tmp_path, "--seconds", "0", timeout=900)
+    assert "[1/" in result.stderr and "targets met" in result.text
+    assert {row.part for row in Results.load(tmp_path / "results.json").rows} >= {"evp", "tls"}
+    assert (tmp_path / "faceoff.png").read_bytes().startswith(b"\x89PNG")

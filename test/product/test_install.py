@@ -1,0 +1,170 @@
+"""The installed product, away from the checkout: by prefix, DESTDIR, package and clone."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import needs
+import pytest
+
+from support.build import BUILD, ROOT
+from support.commands import OpenSSL, run
+from support.vectors import cases
+
+pytestmark = needs.provider_built
+
+CASE = cases("KL2519", "dh")[3]
+OUTSIDE = Path(__file__).parent / "outside"
+HEADER = (ROOT / "kernels" / "kummer.h").read_text()
+FUNCTIONS = set(re.findall(r"^KUMMER_API [^(]*?(\w+)\(", HEADER, re.MULTILINE))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def installable():
+    needs.plain_build()
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """With characters that OpenSSL's configuration and pkg-config treat specially."""
+    folder = tmp_path_factory.mktemp("install") / "any prefix #1"
+    run("cmake", "--install", BUILD.directory, "--prefix", folder.name, cwd=folder.parent)
+    return folder
+
+
+def one(root, name):
+    (path,) = (path for path in root.rglob(name) if not path.is_symlink())
+    return path
+
+
+def do_the_main_job(prefix, work):
+    tool, conf = prefix / "bin" / "kummer-key", one(prefix, "kummer.cnf")
+    for kind, key in ("private", CASE.private), ("public", CASE.peer):
+        run(tool, "-f", "raw", "-a", "KL2519", "-k", kind, "-o", work / kind, stdin=key)
+    for file in conf, one(prefix, "groups.cnf"):
+        derive = OpenSSL(file, work)(
+            "pkeyutl", "-derive", "-inkey", "private", "-peerkey", "public"
+        )
+        assert derive.stdout == CASE.shared
+    assert "served by kummer" in run(tool, "doctor", conf=one(prefix, "kummer-dropin.cnf")).text
+    assert str(conf) in run(tool, "doctor", check=False).text
+
+
+def build_with_pkg_config(prefix, work, **env):
+    folder = one(prefix, "kummer.pc").parent
+    query = needs.program("pkg-config"), "--cflags", "--libs", "kummer"
+    flags = shlex.split(run(*query, env={"PKG_CONFIG_PATH": str(folder), **env}).text)
+    run("cc", "-Wall", "-Werror", OUTSIDE / "agree.c", "-o", work / "agree", *flags)
+    libraries = {"LD_LIBRARY_PATH": str(folder.parent)}
+    assert run(work / "agree", stdin=CASE.private + CASE.peer, env=libraries).stdout == CASE.shared
+
+
+def test_a_prefix(prefix, tmp_path):
+    do_the_main_job(prefix, tmp_path)
+    build_with_pkg_config(prefix, tmp_path)
+
+
+def test_find_package(prefix, tmp_path):
+    run("cmake", "-S", OUTSIDE, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path)
+    assert run(tmp_path / "agree", stdin=CASE.private + CASE.peer).stdout == CASE.shared
+
+
+def test_nothing_installed_names_the_checkout_or_the_build(prefix):
+    for path in (path for path in prefix.rglob("*") if path.is_file()):
+        assert bytes(BUILD.directory) not in path.read_bytes(), path
+        if not path.read_bytes().startswith(b"\x7fELF"):
+            assert bytes(ROOT) + b"/" not in path.read_bytes(), path
+
+
+def test_destdir_stages_everything_and_shows_in_nothing(tmp_path):
+    stage, prefix = tmp_path / "stage", tmp_path / "pre$fix"
+    run("cmake", "--install", BUILD.directory, "--prefix", prefix, env={"DESTDIR": str(stage)})
+    assert not prefix.exists()
+    manifest = (BUILD.directory / "install_manifest.txt").read_text().splitlines()
+    staged = [f"/{path.relative_to(stage)}" for path in stage.rglob("*") if path.is_file()]
+    assert sorted(manifest) == sorted(staged)
+
+    Path(f"{stage}{prefix}").rename(prefix)
+    shutil.rmtree(stage)
+    do_the_main_job(prefix, tmp_path)
+
+
+def test_the_library_exports_its_header_and_nothing_else(prefix):
+    library = one(prefix, "libkummer.so.*")
+    exported = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", library).text
+    assert {name.split("@")[0] for name in exported.split()} == FUNCTIONS
+    dynamic = run("readelf", "--dynamic", library).text
+    assert "[libkummer.so.0]" in dynamic and "libcrypto" not in dynamic
+
+
+def test_man_pages_are_sound_and_complete(prefix):
+    def text(name):
+        page = run(
+            needs.program("groff"),
+            "-man",
+            "-ww",
+            "-Tascii",
+            "-P-cbou",
+            "-rHY=0",
+            "-rLL=999n",
+            one(prefix, name),
+        )
+        assert page.stderr == ""
+        return set(re.findall(r"[\w-]+", page.text))
+
+    assert text("libkummer.3") >= FUNCTIONS
+    assert text("kummer-key.1") >= set(re.findall(r"--[\w-]+", run(needs.KEY_TOOL, "--help").text))
+    assert text("kummer.7") >= {"KUMMER_BACKEND", "algorithms", "unaudited"}
+
+
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    """The Debian package, and a folder into which it is unpacked."""
+    needs.system_build()
+    for name in "dpkg-shlibdeps", "file":
+        needs.program(name)
+    folder = tmp_path_factory.mktemp("package")
+    run("cpack", "--config", BUILD.directory / "CPackConfig.cmake", "-B", folder)
+    (deb,) = folder.glob("*.deb")
+    run("dpkg-deb", "--raw-extract", deb, folder / "root")
+    return folder / "root"
+
+
+def test_the_package_holds_only_usr_and_depends_on_libssl(package, tmp_path):
+    assert sorted(path.name for path in package.iterdir()) == ["DEBIAN", "usr"]
+    assert re.search(r"^Depends: .*libssl3", (package / "DEBIAN" / "control").read_text(), re.M)
+    module = one(package, "kummer.so").relative_to(package)
+    assert re.search(f'= "?/{module}"?$', one(package, "kummer.cnf").read_text(), re.M)
+    build_with_pkg_config(package, tmp_path, PKG_CONFIG_SYSROOT_DIR=str(package))
+
+
+def test_the_package_loads_with_a_plain_provider_option(package, tmp_path):
+    """The package lies over /usr in a private mount namespace, so the machine stays as it is."""
+    overlay = 'mount -t overlay overlay -o "lowerdir=$0/usr:/usr" /usr'
+    private = needs.program("unshare"), "--map-root-user", "--mount", "sh", "-ec"
+    if run(*private, overlay, package, check=False).status != 0:
+        pytest.skip("this machine allows no overlay in a private mount namespace")
+    script = f"""{overlay}
+        openssl genpkey -provider kummer -provider default -algorithm KL2519 -out key.pem
+        openssl list -provider kummer -key-exchange-algorithms
+        /usr/bin/kummer-key --public key.pem
+        OPENSSL_CONF=/usr/share/kummer/kummer.cnf /usr/bin/kummer-key doctor
+    """
+    report = run(*private, script, package, cwd=tmp_path).text
+    assert "@ kummer" in report and "BEGIN PUBLIC KEY" in report and " loads" in report
+
+
+@pytest.mark.full
+def test_a_clone_that_is_then_deleted(tmp_path):
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    clone, prefix = tmp_path / "clone", tmp_path / "prefix"
+    run("git", "clone", "--quiet", "--depth=1", ROOT.as_uri(), clone)
+    run("cmake", "-S", clone, "-B", clone / "build", f"-DOPENSSL_ROOT_DIR={BUILD.openssl_prefix}")
+    run("cmake", "--build", clone / "build", "--parallel", "2", timeout=1800)
+    run("cmake", "--install", clone / "build", "--prefix", prefix)
+    shutil.rmtree(clone)
+    do_the_main_job(prefix, tmp_path)
+    build_with_pkg_config(prefix, tmp_path)

@@ -1,0 +1,172 @@
+/* kummer-key's command line. */
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include <openssl/provider.h>
+
+#include "tool.h"
+
+const char *const format_names[] = {[PEM] = "PEM", [DER] = "DER", [RAW] = "raw", [HEX] = "hex"};
+const char *const kind_names[] = {[PRIVATE_KEY] = "private", [PUBLIC_KEY] = "public"};
+
+static const char usage[] =
+    "Usage: kummer-key [OPTION]... [FILE]\n"
+    "       kummer-key doctor\n"
+    "Converts the key in FILE, or on standard input, among raw, hex, PEM and DER.\n"
+    "doctor says whether OpenSSL loads the provider, or else what to fix.\n"
+    "\n"
+    "  -f, --from FORMAT         raw, hex, pem or der (default: pem or der, whichever it is)\n"
+    "  -a, --algorithm NAME      the input's algorithm; raw and hex need it\n"
+    "  -k, --kind KIND           whether the input is private or public; raw and hex need it\n"
+    "  -t, --to FORMAT           raw, hex, pem (the default) or der\n"
+    "  -p, --public              write only the public key\n"
+    "  -o, --output FILE         default: standard output; a private key gets mode 0600\n"
+    "  -P, --password-file FILE  its first line decrypts the input; output is never encrypted\n"
+    "  -h, --help\n"
+    "  -V, --version\n"
+    "\n"
+    "Examples:\n"
+    "  kummer-key --public --to hex key.pem\n"
+    "  kummer-key --from raw --algorithm KL2519 --kind public --output peer.pem peer.bin\n"
+    "\n"
+    "Algorithms:";
+
+typedef struct request {
+    source said;
+    const char *input, *output, *password_file;
+    format to;
+    bool public_half;
+} request;
+
+static _Noreturn void print_help(void)
+{
+    const kummer_algorithm *algorithm;
+
+    fputs(usage, stdout);
+    for (size_t i = 0; (algorithm = kummer_algorithm_at(i)) != NULL; i++)
+        printf("%s %s", i % 7 == 0 ? "\n " : "", kummer_name(algorithm));
+    putchar('\n');
+    exit(EXIT_SUCCESS);
+}
+
+static int choice(const char *word, const char *const *names, int last, const char *expected)
+{
+    for (int i = 1; i <= last; i++)
+        if (strcasecmp(word, names[i]) == 0)
+            return i;
+    fail("expected %s, not \"%s\"", expected, word);
+}
+
+static const char *path_or_stream(const char *word)
+{
+    return word != NULL && strcmp(word, "-") == 0 ? NULL : word;
+}
+
+static void take_option(request *asked, int letter)
+{
+    switch (letter) {
+    case 'f':
+    case 't':
+        *(letter == 'f' ? &asked->said.format : &asked->to) =
+            choice(optarg, format_names, HEX, "raw, hex, pem or der");
+        break;
+    case 'a':
+        if ((asked->said.algorithm = kummer_find(optarg)) == NULL)
+            fail("unknown algorithm \"%s\"; --help lists them", optarg);
+        break;
+    case 'k':
+        asked->said.kind = choice(optarg, kind_names, PUBLIC_KEY, "private or public");
+        break;
+    case 'p':
+        asked->public_half = true;
+        break;
+    case 'o':
+        asked->output = path_or_stream(optarg);
+        break;
+    case 'P':
+        asked->password_file = optarg;
+        break;
+    case 'h':
+        print_help();
+    case 'V':
+        printf("kummer-key %s (%s)\n", kummer_version(), OpenSSL_version(OPENSSL_VERSION));
+        exit(EXIT_SUCCESS);
+    default:
+        fail("see --help");
+    }
+}
+
+static request parse(int argc, char **argv)
+{
+    static const struct option known[] = {
+        {"from", required_argument, NULL, 'f'},
+        {"algorithm", required_argument, NULL, 'a'},
+        {"kind", required_argument, NULL, 'k'},
+        {"to", required_argument, NULL, 't'},
+        {"public", no_argument, NULL, 'p'},
+        {"output", required_argument, NULL, 'o'},
+        {"password-file", required_argument, NULL, 'P'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},
+        {NULL, 0, NULL, 0},
+    };
+    request asked = {.to = PEM};
+    const source *said = &asked.said;
+
+    for (int c; (c = getopt_long(argc, argv, "f:a:k:t:po:P:hV", known, NULL)) != -1;)
+        take_option(&asked, c);
+    if (argc - optind > 1)
+        fail("give one input file; the output's name goes after --output");
+    asked.input = path_or_stream(argv[optind]);
+    asked.said.name = asked.input != NULL ? asked.input : "standard input";
+    if ((said->format == RAW || said->format == HEX) &&
+        (said->algorithm == NULL || said->kind == EITHER_KIND))
+        fail("%s input does not say what it is: give --algorithm NAME and --kind private or public",
+             format_names[said->format]);
+    return asked;
+}
+
+static void forget(kummer_span file)
+{
+    OPENSSL_cleanse((void *)file.bytes, file.size);
+    free((void *)file.bytes);
+}
+
+static void convert(request asked)
+{
+    const kummer_span input = read_file(asked.input, asked.said.name);
+    kummer_span password = {NULL, 0};
+    bare_key key;
+
+    if (asked.password_file != NULL) {
+        password = read_file(asked.password_file, asked.password_file);
+        asked.said.password = (const char *)password.bytes;
+        ((char *)password.bytes)[strcspn(asked.said.password, "\r\n")] = '\0';
+    }
+    OSSL_PROVIDER *standard = OSSL_PROVIDER_load(NULL, "default");
+    OSSL_PROVIDER *ours = OSSL_PROVIDER_load(NULL, own_module());
+
+    if (standard == NULL || ours == NULL)
+        fail("cannot load %s", own_module());
+    read_key(&key, input, &asked.said);
+    write_key(asked.output, &key, asked.public_half ? PUBLIC_KEY : key.kind, asked.to);
+
+    OPENSSL_cleanse(&key, sizeof key);
+    forget(input);
+    forget(password);
+    OSSL_PROVIDER_unload(ours);
+    OSSL_PROVIDER_unload(standard);
+}
+
+int main(int argc, char **argv)
+{
+    /* Conversion needs no configuration, and the doctor loads it in its own way. */
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_LOAD_CRYPTO_STRINGS, NULL);
+    if (argc == 2 && strcmp(argv[1], "doctor") == 0)
+        return doctor() ? EXIT_SUCCESS : EXIT_FAILURE;
+    convert(parse(argc, argv));
+    return EXIT_SUCCESS;
+}

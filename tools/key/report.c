@@ -1,0 +1,34 @@
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <openssl/err.h>
+
+#include "tool.h"
+
+const char *first_openssl_reason(const char *otherwise)
+{
+    static char text[1024];
+    const char *details = "";
+    const char *reason = ERR_reason_error_string(ERR_peek_error_data(&details, NULL));
+
+    if (ERR_peek_error() == 0)
+        return otherwise;
+    /* A provider that fails to start has details, but no names for its reasons yet. */
+    snprintf(text, sizeof text, reason != NULL && *details != '\0' ? "%s (%s)" : "%s%s",
+             reason != NULL ? reason : "", details);
+    return text;
+}
+
+void fail(const char *message, ...)
+{
+    const char *reason = first_openssl_reason(NULL);
+    va_list arguments;
+
+    fputs("kummer-key: ", stderr);
+    va_start(arguments, message);
+    vfprintf(stderr, message, arguments);
+    va_end(arguments);
+    fprintf(stderr, reason != NULL ? ": %s\n" : "\n", reason);
+    exit(EXIT_FAILURE);
+}
