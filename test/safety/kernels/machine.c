@@ -1,0 +1,36 @@
+#include "machine.h"
+
+#include <string.h>
+
+/* x87, SSE, AVX and the three parts of AVX-512 (Intel SDM 1, 13.1) */
+#define COMPONENTS 0xE7
+#define MXCSR_OFFSET 24
+#define MXCSR_DEFAULT 0x1F80
+
+machine_state machine;
+
+void machine_prepare(void *argument)
+{
+    uint64_t *top = (uint64_t *)(machine.stack + MACHINE_STACK_SIZE) - 2;
+
+    top -= (uintptr_t)top % 16 == 0;
+    *top = (uintptr_t)machine_stop;
+    for (size_t i = 0; i < FLAGS; i++)
+        machine.registers[i] = machine_sentinel(i);
+    machine.registers[FLAGS] = 0;
+    machine.registers[RSP] = (uintptr_t)top;
+    machine.registers[RDI] = (uintptr_t)argument;
+}
+
+void machine_call(uintptr_t function, void *argument)
+{
+    const uint32_t mxcsr = MXCSR_DEFAULT;
+
+    memset(machine.stack, MACHINE_PAINT, sizeof machine.stack);
+    memset(machine.vectors, 0, sizeof machine.vectors);
+    memcpy(machine.vectors + MXCSR_OFFSET, &mxcsr, sizeof mxcsr);
+    machine_prepare(argument);
+    __asm__ volatile("xrstor %0" : : "m"(machine.vectors), "a"(COMPONENTS), "d"(0) : "memory");
+    machine_run(function);
+    __asm__ volatile("xsave %0" : "+m"(machine.vectors) : "a"(COMPONENTS), "d"(0) : "memory");
+}

@@ -1,0 +1,21 @@
+/*
+ * Single-stepping without traps, which take microseconds in a virtual machine: each instruction
+ * runs alone, on the real CPU, from a copy. The program must be linked statically.
+ */
+#ifndef SAFETY_STEPPER_H
+#define SAFETY_STEPPER_H
+
+#include <stdint.h>
+
+typedef struct trace {
+    /* Of every instruction's address, the stack pointer, and what instruction.telling names. */
+    uint64_t digest;
+    uint64_t steps;
+    uintptr_t last;    /* the address of the last instruction */
+    const char *fault; /* how that one broke the ABI, or NULL */
+} trace;
+
+/* Steps through function(argument), for at most `limit` instructions. */
+trace step_through(uintptr_t function, void *argument, uint64_t limit);
+
+#endif

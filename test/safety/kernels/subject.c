@@ -1,0 +1,277 @@
+/*
+ * Usage: CHECKER [-n ITEMS] [-r REPEATS] PATTERN...
+ *
+ * Checks each subject whose name, ALGORITHM/BACKEND/KERNEL/OPERATION, matches a shell pattern and
+ * whose backend is in force. Each gets a line: its name, "ok" or "FAIL", and what was found.
+ */
+#include "subject.h"
+
+#include <fnmatch.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "hash.h"
+
+size_t repeats = 3;
+static size_t batch_items = 9;
+static const uint8_t message[100] = "a message";
+
+static void require(kummer_status status)
+{
+    if (status != KUMMER_OK) {
+        printf("FAIL cannot make the inputs: %s\n", kummer_status_text(status));
+        exit(2);
+    }
+}
+
+/* The sparse secret keeps one bit, as zero would be refused by FourQ and on the Legendre curve. */
+static void fill(uint8_t *bytes, size_t size, size_t count, uint64_t secret)
+{
+    uint64_t state = secret;
+
+    for (size_t i = 0; i < size * count; i++)
+        bytes[i] = secret == SPARSE_SECRET  ? i % size == 1
+                   : secret == DENSE_SECRET ? 0xFF
+                                            : (uint8_t)next_random(&state);
+}
+
+static void make_coordinate(const subject *self, uint8_t *coordinate, uint64_t secret)
+{
+    uint8_t private_key[KUMMER_MAX_KEY_SIZE];
+
+    fill(private_key, sizeof private_key, 1, secret);
+    require(kummer_public_key(self->listed, coordinate, private_key));
+}
+
+static void make_point(const subject *self, uint8_t *point, uint64_t secret)
+{
+    make_coordinate(self, point, secret);
+    require(kummer_legendre_from_line(self->listed, point, point, (int)(secret % 2)));
+}
+
+static void make_signer(const subject *self, kummer_signing_key *signer, uint64_t secret)
+{
+    uint8_t private_key[KUMMER_MAX_KEY_SIZE];
+
+    fill(private_key, sizeof private_key, 1, secret);
+    require(kummer_signing_key_init(signer, &self->algorithm, private_key, &toy_hash));
+}
+
+/* A batch has two bad peers: one that is out of range, and zero. */
+static void make_peers(const subject *self)
+{
+    const size_t size = self->algorithm.public_size;
+
+    make_coordinate(self, self->known.bytes, UINT64_MAX);
+    for (size_t i = 1; i < self->count; i++)
+        if (i == 1 || i == 2)
+            memset(self->known.bytes + i * size, i == 1 ? 0xFF : 0, size);
+        else
+            memcpy(self->known.bytes + i * size, self->known.bytes, size);
+}
+
+/* The signature, and then the public key. */
+static void make_signature(const subject *self)
+{
+    kummer_signing_key signer;
+
+    make_signer(self, &signer, UINT64_MAX);
+    require(
+        kummer_sign(&signer, self->known.bytes, (kummer_span){message, sizeof message}, &toy_hash));
+    memcpy(self->known.bytes + self->algorithm.signature_size, signer.public_key,
+           self->algorithm.public_size);
+}
+
+static void set_sizes(subject *self, size_t output, size_t secret, size_t known)
+{
+    self->output.size = output * self->count;
+    self->secret.size = secret * self->count;
+    self->known.size = known * self->count;
+}
+
+void subject_load(subject *self, uint64_t secret)
+{
+    const size_t private_size = self->algorithm.private_size, size = self->algorithm.public_size;
+    const size_t signature_size = self->algorithm.signature_size;
+    uint8_t *bytes = self->secret.bytes;
+
+    fill(bytes, self->operation == OP_legendre_multiply ? size : private_size, self->count, secret);
+    switch (self->operation) {
+    case OP_public_key:
+    case OP_public_key_batch:
+        set_sizes(self, size, private_size, 0);
+        break;
+    case OP_shared_secret:
+    case OP_shared_secret_batch:
+        set_sizes(self, size, private_size, size);
+        make_peers(self);
+        break;
+    case OP_signing_key_init:
+        set_sizes(self, sizeof(kummer_signing_key), private_size, 0);
+        self->output.is_key = true;
+        break;
+    case OP_sign:
+        set_sizes(self, signature_size, sizeof(kummer_signing_key), sizeof message);
+        self->secret.is_key = true;
+        make_signer(self, (kummer_signing_key *)bytes, secret);
+        memcpy(self->known.bytes, message, sizeof message);
+        break;
+    case OP_legendre_multiply: /* the scalar, and then the point */
+        set_sizes(self, 2 * size, 3 * size, 0);
+        make_point(self, bytes + size, secret);
+        break;
+    case OP_legendre_to_line:
+        set_sizes(self, size, 2 * size, 0);
+        make_point(self, bytes, secret);
+        break;
+    case OP_legendre_from_line: /* the coordinate, and then the parity */
+        set_sizes(self, 2 * size, size + 1, 0);
+        make_coordinate(self, bytes, secret);
+        bytes[size] = secret % 2;
+        break;
+    case OP_check_peer_vartime:
+        set_sizes(self, 0, 0, size);
+        make_peers(self);
+        break;
+    default:
+        set_sizes(self, 0, 0, signature_size + size);
+        make_signature(self);
+    }
+    memset(self->output.bytes, 0, self->output.size);
+}
+
+static kummer_status verify(const kummer_algorithm *scheme, const uint8_t *known)
+{
+    static kummer_verifying_key key;
+
+    require(kummer_verifying_key_init_vartime(&key, scheme, known + scheme->signature_size));
+    return kummer_verify_vartime(&key, (kummer_span){known, scheme->signature_size},
+                                 (kummer_span){message, sizeof message}, &toy_hash);
+}
+
+static kummer_status call(subject *self)
+{
+    const kummer_algorithm *algorithm = &self->algorithm;
+    const uint8_t *secret = self->secret.bytes, *known = self->known.bytes;
+    uint8_t *out = self->output.bytes;
+
+    switch (self->operation) {
+    case OP_public_key:
+        return kummer_public_key(algorithm, out, secret);
+    case OP_shared_secret:
+        return kummer_shared_secret(algorithm, out, secret, known);
+    case OP_public_key_batch:
+        return kummer_public_key_batch(algorithm, out, self->statuses, secret, self->count);
+    case OP_shared_secret_batch:
+        kummer_shared_secret_batch(algorithm, out, self->statuses, secret, known, self->count);
+        return self->statuses[0];
+    case OP_signing_key_init:
+        return kummer_signing_key_init((kummer_signing_key *)out, algorithm, secret, &toy_hash);
+    case OP_sign:
+        return kummer_sign((const kummer_signing_key *)secret, out,
+                           (kummer_span){known, self->known.size}, &toy_hash);
+    case OP_legendre_multiply:
+        return kummer_legendre_multiply(algorithm, out, secret, secret + algorithm->public_size);
+    case OP_legendre_to_line:
+        return kummer_legendre_to_line(algorithm, out, secret);
+    case OP_legendre_from_line:
+        return kummer_legendre_from_line(algorithm, out, secret, secret[algorithm->public_size]);
+    case OP_check_peer_vartime:
+        return kummer_check_peer_vartime(algorithm, known);
+    default:
+        return verify(algorithm, known);
+    }
+}
+
+void subject_run(subject *self)
+{
+    self->status = call(self);
+}
+
+bool verdict(bool passed, const char *format, ...)
+{
+    va_list arguments;
+
+    printf("%s ", passed ? "ok" : "FAIL");
+    va_start(arguments, format);
+    vprintf(format, arguments);
+    va_end(arguments);
+    printf("\n");
+    return passed;
+}
+
+static bool check_alone(const kummer_algorithm *algorithm, const kummer_kernel *kernel,
+                        operation chosen)
+{
+    static _Alignas(64) uint8_t output[MAX_BYTES], secret[MAX_BYTES], known[MAX_BYTES];
+    static subject self;
+    const bool is_batch = chosen == OP_public_key_batch || chosen == OP_shared_secret_batch;
+
+    self = (subject){.algorithm = *algorithm,
+                     .kernels = {algorithm->kernels[0], *kernel},
+                     .listed = algorithm,
+                     .operation = chosen,
+                     .count = is_batch ? batch_items : 1,
+                     .output.bytes = output,
+                     .secret.bytes = secret,
+                     .known.bytes = known};
+    self.algorithm.kernels = self.kernels;
+    self.kernels[1].batch_minimum = 0;
+    subject_load(&self, RANDOM_SECRETS);
+    return check(&self);
+}
+
+static bool matches(const char *name, char **patterns)
+{
+    while (*patterns != NULL && fnmatch(*patterns, name, 0) != 0)
+        patterns++;
+    return *patterns != NULL;
+}
+
+static bool check_algorithm(const kummer_algorithm *algorithm, char **patterns)
+{
+    bool passed = true;
+
+    for (const kummer_kernel *kernel = algorithm->kernels; kernel->name != NULL; kernel++) {
+#define NAME_IF_PRESENT(member) kernel->member != NULL ? #member : NULL,
+        const char *const present[] = {OPERATIONS(NAME_IF_PRESENT)};
+
+        for (operation i = 0; i < OPERATION_COUNT; i++) {
+            char name[128];
+
+            if (present[i] == NULL || kernel->backend > kummer_active_backend())
+                continue;
+            (void)snprintf(name, sizeof name, "%s/%s/%s/%s", algorithm->name,
+                           kummer_backend_names[kernel->backend], kernel->name, present[i]);
+            if (matches(name, patterns)) {
+                printf("%s ", name);
+                passed &= check_alone(algorithm, kernel, i);
+            }
+        }
+    }
+    return passed;
+}
+
+int main(int argc, char **argv)
+{
+    bool passed = true;
+
+    for (int option; (option = getopt(argc, argv, "n:r:")) != -1;) {
+        if (option == '?')
+            return 2;
+        *(option == 'n' ? &batch_items : &repeats) = strtoul(optarg, NULL, 10);
+    }
+    if (optind == argc || batch_items < 1 || batch_items > MAX_ITEMS || repeats < 2) {
+        (void)fprintf(stderr, "Usage: %s [-n ITEMS] [-r REPEATS] PATTERN...\n", argv[0]);
+        return 2;
+    }
+    (void)setvbuf(stdout, NULL, _IONBF, 0);
+    if (strncmp(argv[optind], "planted/", strlen("planted/")) == 0)
+        return !check_algorithm(&planted_faults, argv + optind);
+    for (size_t i = 0; kummer_algorithm_at(i) != NULL; i++)
+        passed &= check_algorithm(kummer_algorithm_at(i), argv + optind);
+    return !passed;
+}
