@@ -44,7 +44,7 @@ typedef struct step {
     uint16_t doublings;
     digit digit;
 } step;
-_Static_assert(sizeof(step) == 16 && offsetof(step, digit.negative) == 13, "as in step.inc");
+_Static_assert(sizeof(step) == 16 && offsetof(step, digit.negative) == 13, "as in walk.inc");
 
 /* All of these are constant-time. */
 typedef struct fourq_backend {
@@ -67,7 +67,7 @@ extern const fourq_backend kummer_fourq_portable, kummer_fourq_mulx, kummer_four
 
 /* X(name, level, bytes of stack, bytes of stack in a batch), from slowest to fastest. */
 #ifdef KUMMER_X86
-#define FOURQ_X86_BACKENDS(X) X(mulx, KUMMER_AVX2, 6144, 12288)
+#define FOURQ_X86_BACKENDS(X) X(mulx, KUMMER_AVX2, 6144, 12288) X(ifma, KUMMER_IFMA, 6144, 57344)
 #else
 #define FOURQ_X86_BACKENDS(X)
 #endif

@@ -74,10 +74,15 @@ def test_the_table_holds_the_endomorphisms_sums(kernel):
         assert t == CURVE.d * x * y * z
 
 
+def fractions(parts):
+    return [a / b if b != ZERO else None for a, b in zip(parts[::2], parts[1::2])]
+
+
 @every_kernel
 def test_whole_multiplications_of_edge_values_agree(kernel, rng):
     for _ in range(40):
         points = pack(awkward_element(rng) for _ in range(32))
         scalars = rng.randbytes(8 * 32)
-        expected = probe_elements("multiply", 32, 0, points, scalars)
-        assert probe_elements("multiply", 32, kernel.kernel.value, points, scalars) == expected
+        expected = fractions(probe_elements("multiply", 32, 0, points, scalars))
+        got = fractions(probe_elements("multiply", 32, kernel.kernel.value, points, scalars))
+        assert got == expected

@@ -88,14 +88,12 @@ def double(code: Code) -> None:
 
 def walk(code: Code, scaled: bool) -> None:
     end, doublings = (f"qword [rsp + {WALK_FRAME - offset}]" for offset in (16, 8))
-    code.emit("imul rdx, step_size", "add rdx, rsi", f"mov {end}, rdx", "STORE_NEUTRAL rdi")
-    code.emit(".step:", f"LOOK_UP {4 if scaled else 3}")
+    code.emit("STORE_NEUTRAL rdi", f"EACH_STEP {4 if scaled else 3}, {end}")
+    code.emit(*(f"vmovdqa [rsp + {32 * i}], ymm{i}" for i in range(4 if scaled else 3)))
     add_entry(code, scaled)
-    code.emit("movzx eax, word [rsi + step.doublings]", f"mov {doublings}, rax")
-    code.emit("test eax, eax", "jz .next", ".double:")
+    code.emit(f"EACH_DOUBLING {doublings}")
     double(code)
-    code.emit(f"dec {doublings}", "jnz .double")
-    code.emit(".next:", "add rsi, step_size", f"cmp rsi, {end}", "jb .step", "vzeroupper")
+    code.emit(f"END_STEPS {doublings}, {end}", "vzeroupper")
 
 
 def on_arguments(code: Code, part_of: Callable[[int], Number]) -> None:
@@ -151,7 +149,7 @@ FUNCTIONS: dict[str, tuple[int, Callable[[Code], None]]] = {
 
 
 def source() -> str:
-    lines = ['%include "mulx.inc"']
+    lines = ['%include "walk.inc"']
     for name, (frame, write) in FUNCTIONS.items():
         code = Code()
         write(code)

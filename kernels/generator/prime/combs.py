@@ -30,15 +30,11 @@ class Window:
         self.entry_size = _entry_size(f)
 
     def pick(self, load: Callable[[str, int], Value], offset: int) -> Value:
-        """The word at `offset` in the entry for the digit's magnitude, by a tree of selections."""
-
-        def among(first: int, level: int) -> Value:
-            if level < 0:
-                return load("in", self.entry_size * (1 + first) + offset)
-            lower, upper = among(first, level - 1), among(first + 2**level, level - 1)
-            return self.p.select(self.clear_bits[level], lower, upper)
-
-        return among(0, len(self.clear_bits) - 1)
+        """The word at `offset` in the entry for the digit's magnitude."""
+        entries = 2 ** len(self.clear_bits)  # and the table's start lies before the first
+        return self.p.choose(
+            self.clear_bits, lambda i: load("in", self.entry_size * (entries - i) + offset)
+        )
 
 
 def _entry_size(f: Field) -> int:

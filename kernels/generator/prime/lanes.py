@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from ..vector.program import IFMA_BITS, Lanes, Value
 from .field import Columns, Element, Field
 
@@ -21,13 +23,18 @@ def blend(f: Field, a: Element, b: Element, lanes: Lanes) -> Element:
     return [f.p.blend(x, y, lanes) for x, y in zip(a, b)]
 
 
+def negate(f: Field, a: Element, lanes: Lanes) -> Iterator[Value]:
+    """Limb by limb, so that each can be used before the next needs a register."""
+    bias = f.bias([max(limb.high[i] for i in lanes) for limb in a])
+    return (f.p.subtract_from(c, limb, lanes) for c, limb in zip(bias, a))
+
+
 def hadamard(f: Field, a: Element, first_pair_only: bool = False) -> Element:
     """(a, b, c, d) -> (a + b, a - b, c + d, c - d)"""
-    p, negated = f.p, (1,) if first_pair_only else (1, 3)
     result = []
-    for limb, bias in zip(a, f.bias([max(limb.high[i] for i in negated) for limb in a])):
-        both = p.add(p.permute(limb, NEIGHBOURS), p.subtract_from(bias, limb, negated))
-        result.append(p.blend(both, limb, (2, 3)) if first_pair_only else both)
+    for limb, signed in zip(a, negate(f, a, (1,) if first_pair_only else (1, 3))):
+        both = f.p.add(f.p.permute(limb, NEIGHBOURS), signed)
+        result.append(f.p.blend(both, limb, (2, 3)) if first_pair_only else both)
     return result
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from .program import Lanes, Target, Value
 
+MULTIPLIES = {"mul", "mul_words", "madd_low", "madd_high"}
 # These write over their first argument.
 DESTRUCTIVE = {"madd_low", "madd_high", "sub_into", "permute_into"}
 # These may exchange their last two arguments. Only the last can be in memory.
-COMMUTATIVE = {"add", "and", "or", "xor", "mul", "mul_words", "madd_low", "madd_high"}
+COMMUTATIVE = {"add", "and", "or", "xor", *MULTIPLIES}
 SWAP_NEIGHBOURS = (1, 0, 3, 2)
 PLAIN = {
     "add": "vpaddq",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .allocate import Allocator, Memory
-from .instructions import Speller
+from .instructions import MULTIPLIES, Speller
 from .program import Block, Program, Value
 from .schedule import schedule
 
@@ -55,34 +55,53 @@ def _body(program: Program, speller: Speller, memory: Memory, window: int) -> li
     return lines
 
 
+class Function:
+    """A finished program's frame, masks and constants, around a body."""
+
+    def __init__(self, program: Program) -> None:
+        program.prune()
+        self.program = program
+        self.speller = Speller(program.target)
+        self.memory = Memory(program.target, dict(zip(program.arguments, ARGUMENT_REGISTERS)))
+
+    def fragment(self, block: Block, window: int) -> list[str]:
+        """For a body whose control flow is written by hand. The state has the top registers."""
+        target = self.program.target
+        homes = dict(zip(block.state, reversed(range(target.registers))))
+        allocator = Allocator(target, self.speller, self.memory, set())
+        code = schedule(block, window, target.registers - 2)
+        return allocator.run(code, homes, dict(zip(block.state, block.following)), homes)
+
+    def text(self, body: list[str]) -> str:
+        program, speller, memory = self.program, self.speller, self.memory
+        frame = memory.slots * memory.width
+        if any(value.op in MULTIPLIES for block in program.blocks for value in block.code):
+            body = [f"FIX_MULTIPLIER_TIMING [rsp + {frame}]", *body, f"ldmxcsr [rsp + {frame}]"]
+        lines = [
+            f"; void {program.name}({', '.join(program.arguments)})",
+            f"FUNCTION {program.name}, {frame + 4}",
+            *speller.set_masks(),
+            *body,
+            speller.clear(0),
+            *(
+                f"{speller.move} {memory.slot_address(i)}, {speller.prefix}0"
+                for i in range(memory.slots)
+            ),
+            "vzeroupper",
+            "END_FUNCTION",
+            "section .rodata align=64",
+            "align 64, db 0",
+        ]
+        for lanes, label in memory.constants.items():
+            words = lanes * (program.target.lanes // len(lanes))
+            lines.append(f"{label}: dq " + ", ".join(f"{word:#x}" for word in words))
+        return "\n".join(lines) + "\n"
+
+
 def function(program: Program, window: int = 0) -> str:
     """`window` is how far the scheduler may move an operation within a loop."""
-    program.prune()
-    speller = Speller(program.target)
-    memory = Memory(program.target, dict(zip(program.arguments, ARGUMENT_REGISTERS)))
-    body = _body(program, speller, memory, window)
-    frame = memory.slots * memory.width
-    lines = [
-        f"; void {program.name}({', '.join(program.arguments)})",
-        f"FUNCTION {program.name}, {frame + 4}",
-        f"FIX_MULTIPLIER_TIMING [rsp + {frame}]",
-        *speller.set_masks(),
-        *body,
-        speller.clear(0),
-        *(
-            f"{speller.move} {memory.slot_address(i)}, {speller.prefix}0"
-            for i in range(memory.slots)
-        ),
-        f"ldmxcsr [rsp + {frame}]",
-        "vzeroupper",
-        "END_FUNCTION",
-        "section .rodata align=64",
-        "align 64, db 0",
-    ]
-    for lanes, label in memory.constants.items():
-        words = lanes * (program.target.lanes // len(lanes))
-        lines.append(f"{label}: dq " + ", ".join(f"{word:#x}" for word in words))
-    return "\n".join(lines) + "\n"
+    writer = Function(program)
+    return writer.text(_body(program, writer.speller, writer.memory, window))
 
 
 def source(functions: Iterable[str]) -> str:

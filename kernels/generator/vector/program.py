@@ -141,6 +141,8 @@ class Program:
     def shift_left(self, a: Value, bits: int) -> Value:
         if bits == 0 or a.top == 0:
             return a
+        if a.op == "shift_left":
+            return self.shift_left(a.args[0], a.detail + bits)
         if bits == 1:
             return self.add(a, a)
         low, high = (x << bits for x in a.low), (x << bits for x in a.high)
@@ -220,6 +222,14 @@ class Program:
         """Each lane of the mask is all ones or zero."""
         low, high = map(min, if_set.low, if_clear.low), map(max, if_set.high, if_clear.high)
         return self.record("select", (if_clear, mask, if_set), low, high)
+
+    def choose(self, bits: Sequence[Value], option: Callable[[int], Value]) -> Value:
+        """option(i) for the index i whose bits these masks are, by a tree of selections."""
+        if not bits:
+            return option(0)
+        *low, top = bits
+        without = self.choose(low, option)
+        return self.select(top, self.choose(low, lambda i: option(i + 2 ** len(low))), without)
 
     # ---- Moves between four lanes ----
 
@@ -308,6 +318,18 @@ class Program:
                 for new, old in zip(reached, high)
             ]
         raise BoundError(f"{self.name}: the loop's state keeps growing")
+
+    def fragment(
+        self, size: int, high: int, body: Callable[[list[Value]], Sequence[Value]]
+    ) -> Block:
+        """state = body(state), for nasm.Function. Fragments that share `high` run in any order."""
+        state = [Value("state", (), None, self.lanes(0), self.lanes(high)) for _ in range(size)]
+        block = Block([], None, state)
+        self._begin(block)
+        block.following = body(state)
+        if any(value.top > high for value in block.following):
+            raise BoundError(f"{self.name}: a fragment's state may pass {high:#x}")
+        return block
 
     def prune(self) -> None:
         """Drops what no store needs."""
