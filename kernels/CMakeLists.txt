@@ -17,7 +17,7 @@ set_target_properties(kummer_kernels kummer_library PROPERTIES LINKER_LANGUAGE C
 kummer_generate(MODULE registry OUTPUT table.h table.c DEPENDS registry.py)
 add_custom_target(kummer_table DEPENDS ${GENERATED})
 kummer_add_family(core algorithm.c backend.c declassify.c dispatch.c divide.c modular.c
-                  wipe.c x86/wipe.asm ${GENERATED})
+                  wipe.c x86/divsteps.asm x86/wipe.asm ${GENERATED})
 
 add_subdirectory(prime)
 add_subdirectory(binary)

@@ -2,14 +2,16 @@
  * Modular division by Bernstein and Yang's safegcd, with delta starting at 1/2.
  *
  * Divsteps drive (f, g) = (m, b) to (+-1, 0). The same matrices act mod m on (d, e) = (0, a),
- * which keeps d b = f a, so d ends as +-a/b. Numbers are in 60-bit limbs, the top one signed.
+ * which keeps d b = f a, so d ends as +-a/b. Numbers are in signed 60-bit limbs.
  */
 #include "modular.h"
 #include "secret.h"
 #include "words.h"
 
 enum {
-    PACKED_STEPS = MOD_LIMB_BITS / 3,
+    PACKED_STEPS = MOD_LIMB_BITS / 4,
+    U_SHIFT = 30,
+    V_SHIFT = 47,
     /* |d| and |e| grow by at most m a round, and no modulus needs this many rounds. */
     GROWTH = 32
 };
@@ -33,40 +35,57 @@ INLINE int64_t low_bits_signed(uint64_t value, unsigned bits)
 }
 
 /*
- * Twenty steps depend on twenty bits of f and g, which leaves room in a word for a row of the
- * matrix: f + 2^20 u + 2^42 v. The entries start at 2^20, so that each halving is exact.
- * `zeta` is -delta - 1/2.
+ * Fifteen steps depend on fifteen bits of f and g, which leaves room in a word for a row of the
+ * matrix: f + 2^30 u + 2^47 v. A step doubles f's row in place of halving g's, and leaves the
+ * three fields below 2^29, and at most 2^15 and 2^15, in size. `zeta` is -delta - 1/2.
  */
-INLINE transition packed_divsteps(int64_t *zeta, uint64_t f_low, uint64_t g_low)
+typedef struct packed_rows {
+    int64_t f, g;
+} packed_rows;
+
+typedef packed_rows stepper(int64_t *zeta, int64_t f, int64_t g);
+
+static packed_rows packed_divsteps(int64_t *zeta, int64_t f, int64_t g)
 {
-    int64_t f = low_bits_signed(f_low, PACKED_STEPS) + (INT64_C(1) << 40);
-    int64_t g = low_bits_signed(g_low, PACKED_STEPS) + (INT64_C(1) << 62);
     int64_t z = *zeta;
 
-    _Pragma("GCC unroll 20")
+    _Pragma("GCC unroll 15")
     for (int i = 0; i < PACKED_STEPS; i++) {
         const int64_t positive = (int64_t)ct_barrier((uint64_t)(z >> 63));
-        const int64_t odd = (int64_t)ct_mask(g & 1);
+        const int64_t odd = (int64_t)ct_barrier((uint64_t)low_bits_signed(g >> i, 1));
         const int64_t swap = positive & odd;
         const int64_t addend = (int64_t)ct_barrier((uint64_t)((f ^ positive) - positive)) & odd;
 
-        f ^= (f ^ g) & swap;
+        f = 2 * (f ^ ((f ^ g) & swap));
         z = (z ^ swap) - 1;
-        g = (g + addend) >> 1;
+        g += addend;
     }
     *zeta = z;
-    /* Each field is less than half its span in size, so rounding separates them. */
-    const int64_t half = (INT64_C(1) << 19) + (INT64_C(1) << 41);
-    return (transition){low_bits_signed((f + (1 << 19)) >> 20, 22), (f + half) >> 42,
-                        low_bits_signed((g + (1 << 19)) >> 20, 22), (g + half) >> 42};
+    return (packed_rows){f, g};
 }
 
-static transition divsteps(int64_t *zeta, uint64_t f, uint64_t g)
+/* Each field is less than half its span in size, so rounding separates them. */
+INLINE transition unpack(packed_rows rows)
+{
+    const int64_t f = rows.f + (1 << (U_SHIFT - 1)), g = rows.g + (1 << (U_SHIFT - 1));
+    const int64_t half = INT64_C(1) << (V_SHIFT - 1);
+
+    return (transition){low_bits_signed(f >> U_SHIFT, V_SHIFT - U_SHIFT), (f + half) >> V_SHIFT,
+                        low_bits_signed(g >> U_SHIFT, V_SHIFT - U_SHIFT), (g + half) >> V_SHIFT};
+}
+
+/* Up to 60 steps, but no more runs of 15 than `left` needs. The matrix is scaled as for 60. */
+INLINE transition divsteps(stepper *steps, int64_t *zeta, uint64_t f, uint64_t g, size_t left)
 {
     transition all = {1, 0, 0, 1};
 
-    for (int i = 0; i < 3; i++) {
-        const transition t = packed_divsteps(zeta, f, g);
+    UNROLLED
+    for (size_t done = 0; done < MOD_LIMB_BITS; done += PACKED_STEPS) {
+        transition t = {1 << PACKED_STEPS, 0, 0, 1 << PACKED_STEPS};
+
+        if (done < left)
+            t = unpack(steps(zeta, low_bits_signed(f, PACKED_STEPS) + (INT64_C(1) << U_SHIFT),
+                             low_bits_signed(g, PACKED_STEPS) + (INT64_C(1) << V_SHIFT)));
         const uint64_t next_f = (t.u * f + t.v * g) >> PACKED_STEPS;
 
         g = (t.q * f + t.r * g) >> PACKED_STEPS;
@@ -87,7 +106,7 @@ INLINE void transform(int64_t *x, int64_t *y, transition t, const modulus *m, si
     for (size_t i = 0; i < limbs; i++) {
         x_sum += (int128)t.u * x[i] + (int128)t.v * y[i];
         y_sum += (int128)t.q * x[i] + (int128)t.r * y[i];
-        if (m != NULL) {
+        if (m != NULL && m->limbs[i] != 0) {
             if (i == 0) {
                 x_multiple = low_bits_signed((uint64_t)x_sum * m->negated_inverse, MOD_LIMB_BITS);
                 y_multiple = low_bits_signed((uint64_t)y_sum * m->negated_inverse, MOD_LIMB_BITS);
@@ -107,7 +126,8 @@ INLINE void transform(int64_t *x, int64_t *y, transition t, const modulus *m, si
     y[limbs - 1] = (int64_t)y_sum;
 }
 
-INLINE void divide(const modulus *m, residue *r, const residue *a, const residue *b, size_t limbs)
+INLINE void divide(stepper *steps, const modulus *m, residue *r, const residue *a, const residue *b,
+                   size_t limbs)
 {
     int64_t f[MOD_MAX_WORDS], g[MOD_MAX_WORDS], d[MOD_MAX_WORDS], e[MOD_MAX_WORDS], zeta = -1;
 
@@ -118,8 +138,8 @@ INLINE void divide(const modulus *m, residue *r, const residue *a, const residue
         d[i] = 0;
         e[i] = (int64_t)words_bits(a->word, m->words, MOD_LIMB_BITS * i, MOD_LIMB_BITS);
     }
-    for (size_t done = 0; done < steps_needed(m->bits); done += MOD_LIMB_BITS) {
-        const transition t = divsteps(&zeta, f[0], g[0]);
+    for (size_t done = 0, needed = steps_needed(m->bits); done < needed; done += MOD_LIMB_BITS) {
+        const transition t = divsteps(steps, &zeta, f[0], g[0], needed - done);
 
         transform(f, g, t, NULL, limbs);
         transform(d, e, t, m, limbs);
@@ -143,12 +163,27 @@ INLINE void divide(const modulus *m, residue *r, const residue *a, const residue
     mod_enter(m, r, r);
 }
 
-void mod_divide(const modulus *m, residue *r, const residue *a, const residue *b)
+static void divide_with(stepper *steps, const modulus *m, residue *r, const residue *a,
+                        const residue *b)
 {
     const size_t limbs = m->bits / MOD_LIMB_BITS + 1;
 
     if (limbs == 5)
-        divide(m, r, a, b, 5);
+        divide(steps, m, r, a, b, 5);
     else
-        divide(m, r, a, b, limbs);
+        divide(steps, m, r, a, b, limbs);
 }
+
+void mod_divide(const modulus *m, residue *r, const residue *a, const residue *b)
+{
+    divide_with(packed_divsteps, m, r, a, b);
+}
+
+#ifdef KUMMER_X86
+stepper kummer_divsteps_x86;
+
+void mod_divide_x86(const modulus *m, residue *r, const residue *a, const residue *b)
+{
+    divide_with(kummer_divsteps_x86, m, r, a, b);
+}
+#endif

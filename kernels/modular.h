@@ -24,10 +24,10 @@ typedef struct modulus {
     size_t words;
     size_t bits;
     residue value;
-    residue one;              /* R mod m */
-    residue r_squared;        /* R^2 mod m */
-    uint64_t negated_inverse; /* -1/m mod 2^64 */
-    int64_t limbs[MOD_MAX_WORDS];
+    residue one;                  /* R mod m */
+    residue r_squared;            /* R^2 mod m */
+    uint64_t negated_inverse;     /* -1/m mod 2^64 */
+    int64_t limbs[MOD_MAX_WORDS]; /* signed, so that most of those of 2^m - c are zero */
 } modulus;
 
 /* Reads up to 8 * MOD_MAX_WORDS little-endian bytes, without reducing them. */
@@ -56,6 +56,7 @@ void mod_reduce_wide(const modulus *m, residue *r, uint64_t *wide);
 void mod_reduce_bytes(const modulus *m, residue *r, const uint8_t *bytes, size_t size);
 
 /* r = a / b for a prime modulus, or 0 if b is 0. */
-void mod_divide(const modulus *m, residue *r, const residue *a, const residue *b);
+typedef void mod_division(const modulus *m, residue *r, const residue *a, const residue *b);
+mod_division mod_divide, mod_divide_x86;
 
 #endif

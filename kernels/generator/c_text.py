@@ -11,6 +11,13 @@ def split(value: int, width: int, count: int) -> list[int]:
     return [value >> (width * i) & (2**width - 1) for i in range(count)]
 
 
+def signed_split(value: int, width: int, count: int) -> list[int]:
+    """The same, with digits of either sign and at most half the size."""
+    half = 2 ** (width - 1)
+    offset = sum(half << width * i for i in range(count))
+    return [digit - half for digit in split(value + offset, width, count)]
+
+
 def word_count(bits: int) -> int:
     return (bits + 63) // 64
 
@@ -32,5 +39,5 @@ def modulus(value: int) -> str:
         f"{{.words = {word_count(bits)}, .bits = {bits}, .value = {residue(value)},\n"
         f" .one = {residue(r % value)}, .r_squared = {residue(r * r % value)},\n"
         f" .negated_inverse = {-pow(value, -1, 2**64) % 2**64:#x},\n"
-        f" .limbs = {array(split(value, 60, bits // 60 + 1))}}}"
+        f" .limbs = {array(signed_split(value, 60, bits // 60 + 1))}}}"
     )

@@ -45,6 +45,7 @@ typedef void prime_routine(uint64_t *out, const uint8_t *masks, const uint64_t *
 typedef struct prime_kernel {
     const prime_curve *curve;
     prime_routine *ladder, *comb;
+    mod_division *divide;
     size_t limbs, radix;
     size_t lanes; /* how many multiplications one call does: 1 or PRIME_MAX_LANES */
 } prime_kernel;

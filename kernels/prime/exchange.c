@@ -15,10 +15,10 @@ static kummer_status encode_unless_neutral(const prime_curve *curve, uint8_t *ou
     return KUMMER_OK;
 }
 
-static kummer_status finish(const prime_curve *curve, uint8_t *out, line_point *point)
+static kummer_status finish(const prime_kernel *routines, uint8_t *out, line_point *point)
 {
-    mod_divide(curve->field, &point->x, &point->x, &point->z);
-    return encode_unless_neutral(curve, out, &point->x);
+    routines->divide(routines->curve->field, &point->x, &point->x, &point->z);
+    return encode_unless_neutral(routines->curve, out, &point->x);
 }
 
 kummer_status prime_public_key(const kummer_kernel *kernel, uint8_t *public_key,
@@ -30,7 +30,7 @@ kummer_status prime_public_key(const kummer_kernel *kernel, uint8_t *public_key,
 
     prime_scalar_from_key(routines->curve, &scalar, private_key);
     prime_comb(routines, &product, &scalar);
-    return finish(routines->curve, public_key, &product);
+    return finish(routines, public_key, &product);
 }
 
 kummer_status prime_shared_secret(const kummer_kernel *kernel, uint8_t *secret,
@@ -45,7 +45,7 @@ kummer_status prime_shared_secret(const kummer_kernel *kernel, uint8_t *secret,
         return KUMMER_NOT_CANONICAL;
     prime_scalar_from_key(curve, &scalar, private_key);
     prime_ladder(routines, &product, NULL, &scalar, curve->rule.bits, &x);
-    return finish(curve, secret, &product);
+    return finish(routines, secret, &product);
 }
 
 kummer_status prime_check_encoding_vartime(const kummer_kernel *kernel, const uint8_t *peer)
@@ -67,9 +67,10 @@ kummer_status prime_check_peer_vartime(const kummer_kernel *kernel, const uint8_
 }
 
 /* Sets each x to x / z by Montgomery's trick. A zero z would spoil them all, so it becomes 0/1. */
-static void divide_all(const modulus *p, line_point *points, size_t count)
+static void divide_all(const prime_kernel *routines, line_point *points, size_t count)
 {
     static const residue zero;
+    const modulus *p = routines->curve->field;
     residue product = p->one, inverse;
 
     for (size_t i = 0; i < count; i++) {
@@ -80,7 +81,7 @@ static void divide_all(const modulus *p, line_point *points, size_t count)
         mod_mul(p, &points[i].x, &points[i].x, &product);
         mod_mul(p, &product, &product, &points[i].z);
     }
-    mod_divide(p, &inverse, &p->one, &product);
+    routines->divide(p, &inverse, &p->one, &product);
     for (size_t i = count; i-- > 0;) {
         mod_mul(p, &points[i].x, &points[i].x, &inverse);
         mod_mul(p, &inverse, &inverse, &points[i].z);
@@ -128,7 +129,7 @@ void prime_shared_secret_batch(const kummer_kernel *kernel, uint8_t *secrets,
             multiply_lanes(routines, &products[i - first], &statuses[i],
                            private_keys + i * curve->private_size,
                            peers == NULL ? NULL : peers + i * curve->public_size, end - i);
-        divide_all(curve->field, products, end - first);
+        divide_all(routines, products, end - first);
         for (size_t i = first; i < end; i++)
             if (statuses[i] == KUMMER_OK)
                 statuses[i] = encode_unless_neutral(curve, secrets + i * curve->public_size,

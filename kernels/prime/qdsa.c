@@ -25,7 +25,7 @@ static void encode_base_multiple(const prime_kernel *routines, uint8_t *out, con
     line_point point;
 
     prime_comb(routines, &point, scalar);
-    mod_divide(routines->curve->field, &point.x, &point.x, &point.z);
+    routines->divide(routines->curve->field, &point.x, &point.x, &point.z);
     mod_to_bytes(out, routines->curve->public_size, &point.x);
 }
 

@@ -76,6 +76,9 @@ REVEAL(mod_leave);
 REVEAL(mod_reduce_wide);
 REVEAL(mod_reduce_bytes);
 REVEAL(mod_divide);
+#ifdef KUMMER_X86
+REVEAL(mod_divide_x86);
+#endif
 
 KUMMER_API const size_t probe_signing_key_size = sizeof(kummer_signing_key);
 KUMMER_API const size_t probe_verifying_key_size = sizeof(kummer_verifying_key);

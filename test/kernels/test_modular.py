@@ -9,6 +9,7 @@ import pytest
 import awkward
 from model import number, octets
 from moduli import MODULI
+from support.backends import require_backend
 from support.kernels import Output, hidden, probe
 
 RESIDUE_SIZE = 72
@@ -107,13 +108,16 @@ def test_wide_reductions(m, reduced, unreduced, rng):
 
 
 @pytest.mark.parametrize("amount", [300, pytest.param(30_000, marks=pytest.mark.full)])
-def test_divide(m, reduced, rng, amount):
+@pytest.mark.parametrize("function", ["mod_divide", "mod_divide_x86"])
+def test_divide(m, reduced, rng, amount, function):
+    if function.endswith("x86"):
+        require_backend("avx2")
     p, bits = m.value, m.value.bit_length()
     powers = [2**bit for bit in range(bits)]
     divisors = reduced + powers + [p - b for b in powers] + [pow(b, -1, p) for b in powers[::7]]
     for b in divisors + [awkward.either(rng, bits) % p for _ in range(amount)]:
         a = rng.choice(reduced)
-        assert m("mod_divide", a, b) == (a * pow(b, -1, p) % p if b else 0), (a, b)
+        assert m(function, a, b) == (a * pow(b, -1, p) % p if b else 0), (a, b)
 
 
 def test_bytes_round_trip(rng):

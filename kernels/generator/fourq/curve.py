@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..rows import FourQCurve
+from ..rows import FourQCurve, QuadraticField
 from ..table import GROUP
 
 ROW = GROUP["FourQ"]
 assert isinstance(ROW, FourQCurve)
-P = 2**127 - 1
+FIELD = ROW.field
+assert isinstance(FIELD, QuadraticField)
+P = FIELD.prime.size
 N = ROW.order
 COFACTOR = ROW.cofactor
 TRACE = ROW.trace

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from ..vector import nasm
+from ..vector.schedule import Tuning
 from . import lanewise, packed
 
 
@@ -15,7 +16,7 @@ def source() -> str:
             '%include "walk.inc"\n',
             packed.walk("kummer_fourq_ifma_walk", scaled=True),
             packed.walk("kummer_fourq_ifma_walk_affine", scaled=False),
-            *(nasm.function(program, window=32) for program in lanewise.programs()),
+            *(nasm.function(program, Tuning(32)) for program in lanewise.programs()),
         ]
     )
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from ..prime.field import Element, Pair, Shape, antidiagonal
 from ..prime.multipliers import Ifma52
 from ..vector.program import Program, Value
-from .curve import ROW
+from .curve import FIELD
 
 LIMBS, RADIX = 3, 43
 CARRIED = 2 ** (RADIX + 1)  # no limb is larger between routines
@@ -19,7 +19,7 @@ CARRIED = 2 ** (RADIX + 1)  # no limb is larger between routines
 class Extension:
     def __init__(self, program: Program) -> None:
         self.p = program
-        self.base = Ifma52(program, ROW.field.prime, Shape(LIMBS, RADIX, depth=LIMBS))
+        self.base = Ifma52(program, FIELD.prime, Shape(LIMBS, RADIX, depth=LIMBS))
 
     def on_parts(self, operation: Callable[..., Element], *elements: Element) -> Element:
         """An operation of GF(p), on the real parts and then on the imaginary ones."""

@@ -12,9 +12,10 @@ from ..prime import lanes
 from ..prime.field import Element
 from ..vector import nasm
 from ..vector.program import IFMA_YMM, Lanes, Program
+from ..vector.schedule import Tuning
 from .limbs import CARRIED, LIMBS, Extension
 
-WINDOW = 200
+TUNING = Tuning(200, regroup=True)
 
 
 def _products(f: Extension, point: Element, left: Lanes, right: Lanes) -> Element:
@@ -64,7 +65,7 @@ def walk(name: str, scaled: bool) -> str:
     ]
     blocks = [f.p.fragment(2 * LIMBS, CARRIED, body) for body in bodies]
     writer = nasm.Function(f.p)
-    start, add, double, end = (writer.fragment(block, WINDOW) for block in blocks)
+    start, add, double, end = (writer.fragment(block, TUNING) for block in blocks)
     entry = ["EACH_STEP 4, rdx"] if scaled else ["EACH_STEP 3, rdx", "vmovdqa ymm3, [element_one]"]
     steps = [*entry, "STORE_TRANSPOSED rdi", *add, "EACH_DOUBLING rcx", *double]
     return writer.text([*start, *steps, "END_STEPS rcx, rdx", *end])

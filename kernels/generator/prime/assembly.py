@@ -13,7 +13,7 @@ from .shapes import kernels
 
 def source(prime: Prime) -> str:
     return nasm.source(
-        nasm.function(program, kernel.shape.window)
+        nasm.function(program, kernel.tuning)
         for kernel in kernels(prime)[1:]
         for program in programs(prime, kernel)
     )

@@ -60,10 +60,12 @@ def _kernel_lists(curve: Curve) -> str:
 
     def details(k: Kernel) -> str:
         ladder, comb = ladder_name(curve, k), comb_name(prime, k)
+        divide = "mod_divide" if k.backend == "PORTABLE" else "mod_divide_x86"
         return (
             f"prime_routine {ladder}, {comb};\n"
             f"static const prime_kernel {curve.symbol}_{k.name} = "
-            f"{{&{curve.symbol}, {ladder}, {comb}, {k.shape.limbs}, {k.shape.radix}, {k.ladders}}};"
+            f"{{&{curve.symbol}, {ladder}, {comb}, {divide}, "
+            f"{k.shape.limbs}, {k.shape.radix}, {k.ladders}}};"
         )
 
     def listed(symbol: str, single: str, batch: str | None) -> str:

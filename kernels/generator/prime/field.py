@@ -30,7 +30,6 @@ class Shape:
     chains: int = 1  # carry chains that run side by side, where one parallel round is too little
     depth: int = 1  # how many IFMA instructions may wait for one another
     word_products: bool = False  # multiply by constants with mul_words, where latency is free
-    window: int = 0  # the scheduler's
 
 
 class Field(ABC):
@@ -74,13 +73,11 @@ class Field(ABC):
         return column.top * factor + onto.top < self.p.capacity * 0.49
 
     def shifted_sum(self, a: Value, factor: int) -> Value:
-        """a factor, with one shift and one addition for each further bit that is set."""
+        """a factor, as a sum of shifts."""
         if self.shape.word_products and factor.bit_count() > 1:
             return self.p.mul_words(a, self.p.constant(factor))
-        zeros = (factor & -factor).bit_length() - 1
-        odd = factor >> zeros
-        shifts = (self.p.shift_left(a, bit) for bit in range(odd.bit_length()) if odd >> bit & 1)
-        return self.p.shift_left(self.p.sum(shifts), zeros)
+        bits = (bit for bit in range(factor.bit_length()) if factor >> bit & 1)
+        return self.p.sum(self.p.shift_left(a, bit) for bit in bits)
 
     # ---- Reduction ----
 

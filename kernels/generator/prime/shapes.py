@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..rows import Prime
 from ..vector.program import AVX2, AVX512_YMM, AVX512_ZMM, IFMA_YMM, IFMA_ZMM, PORTABLE, Target
+from ..vector.schedule import Tuning
 from .field import Shape
 
 
@@ -15,6 +16,7 @@ class Kernel:
     backend: str
     target: Target
     shape: Shape
+    tuning: Tuning
     packed: bool = False
 
     @property
@@ -38,19 +40,19 @@ LAYOUTS = {
 
 
 def kernels(prime: Prime) -> list[Kernel]:
-    """From slowest to fastest. The settings are the best of a sweep on Zen 4."""
+    """From slowest to fastest. The settings are the best of sweeps on Zen 4 and Zen 5."""
     scalar, narrow, ifma = (Shape(*layout) for layout in LAYOUTS[prime.name])
     small = prime.bits < 300
-    narrow = replace(narrow, chains=3 if small else 4, window=16)
-    ifma = replace(ifma, depth=(ifma.limbs + 1) // 2, window=128)
-    narrow_batch = replace(narrow, chains=2, word_products=True, window=32)
-    ifma_batch = replace(ifma, depth=ifma.limbs, word_products=True, window=128 if small else 32)
+    narrow = replace(narrow, chains=3 if small else 4)
+    ifma = replace(ifma, depth=(ifma.limbs + 1) // 2)
+    narrow_batch = replace(narrow, chains=2, word_products=True)
+    ifma_batch = replace(ifma, depth=ifma.limbs, word_products=True)
     return [
-        Kernel("portable", "PORTABLE", PORTABLE, scalar),
-        Kernel("avx2", "AVX2", AVX2, narrow, packed=True),
-        Kernel("avx512", "AVX512", AVX512_YMM, replace(narrow, window=64), packed=True),
+        Kernel("portable", "PORTABLE", PORTABLE, scalar, Tuning()),
+        Kernel("avx2", "AVX2", AVX2, narrow, Tuning(32 if small else 16, small), packed=True),
+        Kernel("avx512", "AVX512", AVX512_YMM, narrow, Tuning(64, small), packed=True),
         # With 16 limbs or more, eight ladders at once are mostly spills.
-        *([Kernel("avx512x8", "AVX512", AVX512_ZMM, narrow_batch)] if small else []),
-        Kernel("ifma", "IFMA", IFMA_YMM, ifma, packed=True),
-        Kernel("ifmax8", "IFMA", IFMA_ZMM, ifma_batch),
+        *([Kernel("avx512x8", "AVX512", AVX512_ZMM, narrow_batch, Tuning(32))] if small else []),
+        Kernel("ifma", "IFMA", IFMA_YMM, ifma, Tuning(128, regroup=True), packed=True),
+        Kernel("ifmax8", "IFMA", IFMA_ZMM, ifma_batch, Tuning(128 if small else 32)),
     ]

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from .allocate import Allocator, Memory
 from .instructions import MULTIPLIES, Speller
 from .program import Block, Program, Value
-from .schedule import schedule
+from .rebalance import rebalance
+from .schedule import Tuning, schedule
 
 ARGUMENT_REGISTERS = ("rdi", "rsi", "rdx", "rcx", "r8", "r9")
 SPARE_REGISTERS = 4  # never a home of loop state
@@ -25,7 +26,7 @@ def _used_later(blocks: list[Block]) -> list[set[Value]]:
     return later
 
 
-def _body(program: Program, speller: Speller, memory: Memory, window: int) -> list[str]:
+def _body(program: Program, speller: Speller, memory: Memory, tuning: Tuning) -> list[str]:
     target, blocks = program.target, program.blocks
     lines: list[str] = []
     homes: dict[Value, int] = {}
@@ -43,7 +44,9 @@ def _body(program: Program, speller: Speller, memory: Memory, window: int) -> li
             assert all(new is old or new not in successors for old, new in successors.items())
             earlier = {arg for value in block.code for arg in value.args} - set(block.code)
             lasting = (lasting | earlier) - set(block.state)
-            code = schedule(block, window, target.registers - 2)
+            if tuning.regroup:
+                rebalance(block, lasting)
+            code = schedule(block, tuning.window, target.registers - 2)
         written = Allocator(target, speller, memory, lasting).run(code, entering, successors, homes)
         if block.count is None:
             lines += written
@@ -64,12 +67,14 @@ class Function:
         self.speller = Speller(program.target)
         self.memory = Memory(program.target, dict(zip(program.arguments, ARGUMENT_REGISTERS)))
 
-    def fragment(self, block: Block, window: int) -> list[str]:
+    def fragment(self, block: Block, tuning: Tuning) -> list[str]:
         """For a body whose control flow is written by hand. The state has the top registers."""
         target = self.program.target
         homes = dict(zip(block.state, reversed(range(target.registers))))
         allocator = Allocator(target, self.speller, self.memory, set())
-        code = schedule(block, window, target.registers - 2)
+        if tuning.regroup:
+            rebalance(block, set())
+        code = schedule(block, tuning.window, target.registers - 2)
         return allocator.run(code, homes, dict(zip(block.state, block.following)), homes)
 
     def text(self, body: list[str]) -> str:
@@ -98,10 +103,9 @@ class Function:
         return "\n".join(lines) + "\n"
 
 
-def function(program: Program, window: int = 0) -> str:
-    """`window` is how far the scheduler may move an operation within a loop."""
+def function(program: Program, tuning: Tuning) -> str:
     writer = Function(program)
-    return writer.text(_body(program, writer.speller, writer.memory, window))
+    return writer.text(_body(program, writer.speller, writer.memory, tuning))
 
 
 def source(functions: Iterable[str]) -> str:

@@ -1,36 +1,43 @@
 """Reorders a block so that long dependency chains start early.
 
-The CPU reorders too, but sees only some tens of vector instructions ahead. The model is a
-compromise between Zen 4 and Intel's cores: four operations a cycle, of which two multiply and two
-shift or shuffle.
+The CPU reorders too, but sees only some tens of vector instructions ahead. The model takes the
+worst of recent cores: Intel's three operations a cycle, of which two multiply and two shift or
+shuffle, and Zen 5's two cycles for even the simplest.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 
 from .program import Block, Value
 
-WIDTH = 4
+WIDTH = 3
 PER_UNIT = 2
-# Operation: (latency, unit). The rest take one cycle on any unit.
+# Operation: (latency, unit). The rest take two cycles on any unit.
 COSTS = {
     "mul": (4, "multiply"),
     "mul_words": (4, "multiply"),
     "madd_low": (4, "multiply"),
     "madd_high": (4, "multiply"),
-    "shift_left": (1, "shuffle"),
-    "shift_right": (1, "shuffle"),
+    "shift_left": (2, "shuffle"),
+    "shift_right": (2, "shuffle"),
     "permute": (4, "shuffle"),
     "permute_by": (4, "shuffle"),
     "permute_into": (4, "shuffle"),
 }
 
 
+@dataclass(frozen=True)
+class Tuning:
+    window: int = 0  # how far an operation may move up
+    regroup: bool = False  # whether to rebalance sums first, which takes more registers
+
+
 def cost(value: Value) -> tuple[int, str | None]:
     if value.op == "permute" and value.detail == (1, 0, 3, 2):
-        return 1, "shuffle"
-    return COSTS.get(value.op, (1, None))
+        return 2, "shuffle"
+    return COSTS.get(value.op, (2, None))
 
 
 def heights(code: list[Value]) -> dict[Value, int]:
