@@ -29,7 +29,8 @@ static const kummer_kernel *choose(const kummer_algorithm *algorithm, size_t off
     const kummer_kernel *kernel = CHOOSE(algorithm, operation);                                    \
     if (kernel == NULL)                                                                            \
         return KUMMER_WRONG_ALGORITHM;                                                             \
-    kummer_status status = kernel->operation(kernel, __VA_ARGS__);                                 \
+    kummer_status status;                                                                          \
+    WITHIN_REACH_OF_WIPE(status = kernel->operation(kernel, __VA_ARGS__));                         \
     if (has_secrets)                                                                               \
         kummer_wipe_traces(kernel->stack_bytes);                                                   \
     return status
@@ -73,7 +74,8 @@ kummer_status kummer_public_key_batch(const kummer_algorithm *group, uint8_t *pu
     const kummer_kernel *kernel = CHOOSE_BATCH(group, public_key_batch, count);
 
     if (kernel != NULL) {
-        kernel->public_key_batch(kernel, public_keys, statuses, private_keys, count);
+        WITHIN_REACH_OF_WIPE(
+            kernel->public_key_batch(kernel, public_keys, statuses, private_keys, count));
         kummer_wipe_traces(kernel->batch_stack_bytes);
     } else {
         for (size_t i = 0; i < count; i++)
@@ -90,7 +92,8 @@ kummer_status kummer_shared_secret_batch(const kummer_algorithm *group, uint8_t 
     const kummer_kernel *kernel = CHOOSE_BATCH(group, shared_secret_batch, count);
 
     if (kernel != NULL) {
-        kernel->shared_secret_batch(kernel, secrets, statuses, private_keys, peers, count);
+        WITHIN_REACH_OF_WIPE(
+            kernel->shared_secret_batch(kernel, secrets, statuses, private_keys, peers, count));
         kummer_wipe_traces(kernel->batch_stack_bytes);
     } else {
         for (size_t i = 0; i < count; i++)

@@ -96,7 +96,10 @@ typedef struct kummer_span {
     size_t size;
 } kummer_span;
 
-/* `digest` writes 64 bytes of the hash of the parts, joined, and returns 1, or 0 if it fails. */
+/*
+ * `digest` writes 64 bytes of the hash of the parts, joined, and returns 1, or 0 if it fails. It
+ * sees secrets. The library wipes 2.5 KiB of its stack; wiping any more is the caller's job.
+ */
 typedef struct kummer_hash {
     int (*digest)(void *context, uint8_t out[64], const kummer_span *parts, size_t count);
     void *context;

@@ -45,4 +45,16 @@ static inline bool ct_reveal(uint64_t mask)
 /* Zeroes `size` bytes of stack below the caller's frame, and the registers that calls clobber. */
 void kummer_wipe_traces(size_t size);
 
+/* The wipe in C misses the padding of its own frame. So a call with secrets starts below a gap. */
+#ifdef KUMMER_X86
+#define WITHIN_REACH_OF_WIPE(call) call
+#else
+#define WITHIN_REACH_OF_WIPE(call)                                                                 \
+    do {                                                                                           \
+        uint8_t gap[ct_barrier(256)];                                                              \
+        call;                                                                                      \
+        __asm__ volatile("" : : "r"(gap) : "memory");                                              \
+    } while (0)
+#endif
+
 #endif

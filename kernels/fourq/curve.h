@@ -71,6 +71,6 @@ extern const fourq_backend kummer_fourq_portable, kummer_fourq_mulx, kummer_four
 #else
 #define FOURQ_X86_BACKENDS(X)
 #endif
-#define FOURQ_BACKENDS(X) X(portable, KUMMER_PORTABLE, 6144, 12288) FOURQ_X86_BACKENDS(X)
+#define FOURQ_BACKENDS(X) X(portable, KUMMER_PORTABLE, 8192, 14336) FOURQ_X86_BACKENDS(X)
 
 #endif

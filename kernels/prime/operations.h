@@ -8,7 +8,7 @@
 /* Assembly wipes its own frame. The portable routines' frames are the compiler's, and larger. */
 #define PRIME_KERNEL(label, level, routines)                                                       \
     .name = (label), .backend = (level), .details = &(routines),                                   \
-    .stack_bytes = (level) == KUMMER_PORTABLE ? 12288 : 4096, .batch_stack_bytes = 40960
+    .stack_bytes = (level) == KUMMER_PORTABLE ? 8192 : 4096, .batch_stack_bytes = 22528
 
 #define BATCH_OPERATIONS                                                                           \
     .public_key_batch = prime_public_key_batch, .shared_secret_batch = prime_shared_secret_batch

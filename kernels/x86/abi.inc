@@ -103,11 +103,16 @@ common_frame_entry:
 
 ; On some Intel CPUs a vector multiply may retire a cycle late for certain operands, unless MXCSR
 ; is 0x1FBF (Intel, "MXCSR Configuration Dependent Timing"). This saves the caller's MXCSR in the
-; four bytes that it is given, from which ldmxcsr restores it.
+; four bytes that it is given, for RESTORE_MXCSR. The fences keep the multiplies between the two.
 %macro FIX_MULTIPLIER_TIMING 1
     stmxcsr %1
     ldmxcsr [steady_mxcsr]
     lfence
+%endmacro
+
+%macro RESTORE_MXCSR 1
+    lfence
+    ldmxcsr %1
 %endmacro
 
 section .rodata align=64
