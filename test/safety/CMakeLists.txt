@@ -1,5 +1,5 @@
-# These checkers look at the optimised code that ships. A sanitizer would change it.
-if(CMAKE_C_FLAGS MATCHES "-fsanitize")
+# These checkers look at the optimised code that ships. A sanitizer or an emulation would change it.
+if(CMAKE_C_FLAGS MATCHES "-fsanitize" OR KUMMER_EMULATE)
   return()
 endif()
 
@@ -16,24 +16,47 @@ function(safety_program name)
 endfunction()
 add_custom_target(safety)
 
-add_library(safety_subject STATIC kernels/subject.c kernels/planted.c)
-target_link_libraries(safety_subject PUBLIC kummer_kernels)
-target_include_directories(safety_subject PUBLIC kernels)
-
-safety_program(buffers kernels/buffers.c LIBRARIES safety_subject)
-safety_program(timing kernels/timing.c LIBRARIES safety_subject m)
-
-find_path(VALGRIND_INCLUDE_DIR valgrind/memcheck.h)
-set(under_valgrind kernels/valgrind.c WRAP kummer_declassify kummer_active_backend)
-if(VALGRIND_INCLUDE_DIR)
-  safety_program(taint kernels/taint.c ${under_valgrind} LIBRARIES safety_subject)
+add_library(safety_common STATIC checkers/main.c checkers/planted.c)
+target_link_libraries(safety_common PUBLIC kummer_kernels)
+if(KUMMER_X86)
+  target_sources(safety_common PRIVATE checkers/planted.asm checkers/machine.asm checkers/machine.c
+                 checkers/stepper.c checkers/decode.c checkers/unwinding.c)
+  set_source_files_properties(checkers/machine.c checkers/stepper.c checkers/decode.c PROPERTIES
+                              COMPILE_OPTIONS "-mgeneral-regs-only;-fno-builtin")
+else()
+  target_sources(safety_common PRIVATE checkers/machine_portable.c)
 endif()
 
+add_library(safety_kernels OBJECT checkers/kernel_subjects.c)
+target_link_libraries(safety_kernels PUBLIC safety_common)
+
+find_path(VALGRIND_INCLUDE_DIR valgrind/memcheck.h)
+set(taint checkers/taint.c checkers/valgrind.c WRAP kummer_declassify kummer_active_backend)
+
+safety_program(buffers checkers/buffers.c LIBRARIES safety_kernels)
+safety_program(residue checkers/residue.c WRAP kummer_wipe_traces LIBRARIES safety_kernels)
+safety_program(timing checkers/timing.c LIBRARIES safety_kernels m)
+safety_program(remote remote.c LIBRARIES kummer_kernels)
+if(VALGRIND_INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING)
+  safety_program(taint ${taint} LIBRARIES safety_kernels)
+endif()
 if(KUMMER_X86)
-  target_sources(safety_subject PRIVATE kernels/planted.asm kernels/machine.asm kernels/machine.c)
-  set_source_files_properties(kernels/machine.c kernels/stepper.c kernels/decode.c PROPERTIES
-                              COMPILE_OPTIONS "-mgeneral-regs-only;-fno-builtin")
-  safety_program(residue kernels/residue.c WRAP kummer_wipe_traces LIBRARIES safety_subject)
-  safety_program(trace kernels/trace.c kernels/stepper.c kernels/decode.c kernels/unwinding.c
-                 LIBRARIES safety_subject -static)
+  safety_program(trace checkers/trace.c LIBRARIES safety_kernels -static)
+endif()
+
+if(NOT KUMMER_KERNELS_ONLY)
+  add_library(safety_evp OBJECT checkers/evp_subjects.c checkers/arena.c)
+  target_link_libraries(safety_evp PUBLIC safety_common kummer_asn1)
+  target_sources(safety_evp INTERFACE $<TARGET_OBJECTS:kummer_provider>)
+  target_link_options(safety_evp INTERFACE LINKER:--wrap=kp_random)
+  add_dependencies(safety_evp kummer_provider)
+
+  safety_program(evp_residue checkers/evp_residue.c LIBRARIES safety_evp)
+  safety_program(evp_timing checkers/timing.c LIBRARIES safety_evp m)
+  if(VALGRIND_INCLUDE_DIR)
+    safety_program(evp_taint ${taint} LIBRARIES safety_evp)
+  endif()
+  if(KUMMER_X86)
+    safety_program(evp_trace checkers/trace.c LIBRARIES safety_evp)
+  endif()
 endif()

@@ -1,4 +1,4 @@
-/* Runs x86-64 code on a stack of its own, and shows what it leaves in every register. */
+/* Runs code on a stack of its own. On x86-64, it also shows what is left in every register. */
 #ifndef SAFETY_MACHINE_H
 #define SAFETY_MACHINE_H
 
@@ -25,7 +25,8 @@ enum {
 
 enum {
     MACHINE_STACK_SIZE = 256 * 1024,
-    MACHINE_PAINT = 0xA5
+    MACHINE_PAINT = 0xA5,
+    MXCSR_DEFAULT = 0x1F80
 };
 
 typedef struct machine_state {
@@ -43,6 +44,16 @@ extern const char machine_stop[];
 
 /* Sets the registers and the stack for a call with one argument, which returns to machine_stop. */
 void machine_prepare(void *argument);
+/* How far the last machine_call() went down its stack. */
+static inline size_t machine_stack_used(void)
+{
+    size_t untouched = 0;
+
+    while (machine.stack[untouched] == MACHINE_PAINT)
+        untouched++;
+    return MACHINE_STACK_SIZE - untouched;
+}
+
 /* The whole call, on a painted stack and from cleared vector registers, which it then saves. */
 void machine_call(uintptr_t function, void *argument);
 

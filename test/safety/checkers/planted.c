@@ -1,7 +1,7 @@
 /* Kernels with one fault each, on which the checkers prove themselves. */
-#include <string.h>
+#include "planted.h"
 
-#include "subject.h"
+#include <string.h>
 
 enum {
     SIZE = 32,
@@ -64,7 +64,7 @@ FAULT(wide_read)
 #ifdef KUMMER_X86
 typedef kummer_status assembly(const kummer_kernel *, uint8_t *, const uint8_t *);
 assembly aligned_load, gather, lost_register, lost_mxcsr, masked_load, mmx_register, no_unwinding,
-    vector_branch;
+    unsteady_multiply, vector_branch;
 #endif
 
 #define KERNEL(fault, level)                                                                       \
@@ -86,6 +86,7 @@ static const kummer_kernel kernels[] = {
     KERNEL(lost_mxcsr, PORTABLE),
     KERNEL(mmx_register, PORTABLE),
     KERNEL(no_unwinding, PORTABLE),
+    KERNEL(unsteady_multiply, PORTABLE),
     KERNEL(gather, AVX2),
     KERNEL(masked_load, AVX512),
     KERNEL(vector_branch, AVX512),

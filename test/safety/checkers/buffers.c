@@ -17,7 +17,8 @@ static uint8_t *region(size_t index)
     if (memory == NULL) {
         memory = mmap(NULL, 7 * REGION, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         for (size_t i = 1; i < 7; i += 2)
-            if (memory == MAP_FAILED || mprotect(memory + i * REGION, REGION, PROT_READ | PROT_WRITE))
+            if (memory == MAP_FAILED ||
+                mprotect(memory + i * REGION, REGION, PROT_READ | PROT_WRITE))
                 abort();
     }
     return memory + (2 * index + 1) * REGION;
@@ -38,7 +39,7 @@ static bool gives_the_same(subject *moved, const subject *reference)
     const size_t size = is_key ? reference->algorithm.public_size : reference->output.size;
 
     subject_run(moved);
-    return moved->status == KUMMER_OK &&
+    return moved->succeeded &&
            memcmp(moved->output.bytes + start, reference->output.bytes + start, size) == 0;
 }
 

@@ -1,48 +1,41 @@
-/*
- * Usage: CHECKER [-n ITEMS] [-r REPEATS] PATTERN...
- *
- * Checks each subject whose name, ALGORITHM/BACKEND/KERNEL/OPERATION, matches a shell pattern and
- * whose backend is in force. Each gets a line: its name, "ok" or "FAIL", and what was found.
- */
-#include "subject.h"
-
-#include <fnmatch.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
+/* Each operation of each kernel in the tables, through kummer.h. */
 #include <string.h>
-#include <unistd.h>
 
 #include "hash.h"
+#include "planted.h"
+#include "subject.h"
 
-size_t repeats = 3;
-static size_t batch_items = 9;
+#define OPERATIONS(X)                                                                              \
+    X(public_key)                                                                                  \
+    X(shared_secret)                                                                               \
+    X(public_key_batch)                                                                            \
+    X(shared_secret_batch)                                                                         \
+    X(signing_key_init)                                                                            \
+    X(sign)                                                                                        \
+    X(legendre_multiply)                                                                           \
+    X(legendre_to_line)                                                                            \
+    X(legendre_from_line)                                                                          \
+    X(check_peer_vartime)                                                                          \
+    X(verify_vartime)
+
+#define OPERATION_CONSTANT(name) OP_##name,
+enum {
+    OPERATIONS(OPERATION_CONSTANT) OPERATION_COUNT
+};
+
 static const uint8_t message[100] = "a message";
 
 static void require(kummer_status status)
 {
-    if (status != KUMMER_OK) {
-        printf("FAIL cannot make the inputs: %s\n", kummer_status_text(status));
-        exit(2);
-    }
-}
-
-/* The sparse secret keeps one bit, as zero would be refused by FourQ and on the Legendre curve. */
-static void fill(uint8_t *bytes, size_t size, size_t count, uint64_t secret)
-{
-    uint64_t state = secret;
-
-    for (size_t i = 0; i < size * count; i++)
-        bytes[i] = secret == SPARSE_SECRET  ? i % size == 1
-                   : secret == DENSE_SECRET ? 0xFF
-                                            : (uint8_t)next_random(&state);
+    if (status != KUMMER_OK)
+        give_up(kummer_status_text(status));
 }
 
 static void make_coordinate(const subject *self, uint8_t *coordinate, uint64_t secret)
 {
     uint8_t private_key[KUMMER_MAX_KEY_SIZE];
 
-    fill(private_key, sizeof private_key, 1, secret);
+    fill_secret(private_key, sizeof private_key, 1, secret);
     require(kummer_public_key(self->listed, coordinate, private_key));
 }
 
@@ -56,7 +49,7 @@ static void make_signer(const subject *self, kummer_signing_key *signer, uint64_
 {
     uint8_t private_key[KUMMER_MAX_KEY_SIZE];
 
-    fill(private_key, sizeof private_key, 1, secret);
+    fill_secret(private_key, sizeof private_key, 1, secret);
     require(kummer_signing_key_init(signer, &self->algorithm, private_key, &toy_hash));
 }
 
@@ -98,7 +91,8 @@ void subject_load(subject *self, uint64_t secret)
     const size_t signature_size = self->algorithm.signature_size;
     uint8_t *bytes = self->secret.bytes;
 
-    fill(bytes, self->operation == OP_legendre_multiply ? size : private_size, self->count, secret);
+    fill_secret(bytes, self->operation == OP_legendre_multiply ? size : private_size, self->count,
+                secret);
     switch (self->operation) {
     case OP_public_key:
     case OP_public_key_batch:
@@ -141,6 +135,11 @@ void subject_load(subject *self, uint64_t secret)
         make_signature(self);
     }
     memset(self->output.bytes, 0, self->output.size);
+}
+
+void subject_prepare(subject *self)
+{
+    (void)self;
 }
 
 static kummer_status verify(const kummer_algorithm *scheme, const uint8_t *known)
@@ -188,23 +187,10 @@ static kummer_status call(subject *self)
 
 void subject_run(subject *self)
 {
-    self->status = call(self);
+    self->succeeded = call(self) == KUMMER_OK;
 }
 
-bool verdict(bool passed, const char *format, ...)
-{
-    va_list arguments;
-
-    printf("%s ", passed ? "ok" : "FAIL");
-    va_start(arguments, format);
-    vprintf(format, arguments);
-    va_end(arguments);
-    printf("\n");
-    return passed;
-}
-
-static bool check_alone(const kummer_algorithm *algorithm, const kummer_kernel *kernel,
-                        operation chosen)
+static bool check_alone(const kummer_algorithm *algorithm, const kummer_kernel *kernel, int chosen)
 {
     static _Alignas(64) uint8_t output[MAX_BYTES], secret[MAX_BYTES], known[MAX_BYTES];
     static subject self;
@@ -224,14 +210,7 @@ static bool check_alone(const kummer_algorithm *algorithm, const kummer_kernel *
     return check(&self);
 }
 
-static bool matches(const char *name, char **patterns)
-{
-    while (*patterns != NULL && fnmatch(*patterns, name, 0) != 0)
-        patterns++;
-    return *patterns != NULL;
-}
-
-static bool check_algorithm(const kummer_algorithm *algorithm, char **patterns)
+static bool check_algorithm(const kummer_algorithm *algorithm)
 {
     bool passed = true;
 
@@ -239,39 +218,19 @@ static bool check_algorithm(const kummer_algorithm *algorithm, char **patterns)
 #define NAME_IF_PRESENT(member) kernel->member != NULL ? #member : NULL,
         const char *const present[] = {OPERATIONS(NAME_IF_PRESENT)};
 
-        for (operation i = 0; i < OPERATION_COUNT; i++) {
-            char name[128];
-
-            if (present[i] == NULL || kernel->backend > kummer_active_backend())
-                continue;
-            (void)snprintf(name, sizeof name, "%s/%s/%s/%s", algorithm->name,
-                           kummer_backend_names[kernel->backend], kernel->name, present[i]);
-            if (matches(name, patterns)) {
-                printf("%s ", name);
+        for (int i = 0; i < OPERATION_COUNT; i++)
+            if (present[i] != NULL &&
+                announce(algorithm->name, kernel->backend, kernel->name, present[i]))
                 passed &= check_alone(algorithm, kernel, i);
-            }
-        }
     }
     return passed;
 }
 
-int main(int argc, char **argv)
+bool check_subjects(void)
 {
-    bool passed = true;
+    bool passed = check_algorithm(&planted_faults);
 
-    for (int option; (option = getopt(argc, argv, "n:r:")) != -1;) {
-        if (option == '?')
-            return 2;
-        *(option == 'n' ? &batch_items : &repeats) = strtoul(optarg, NULL, 10);
-    }
-    if (optind == argc || batch_items < 1 || batch_items > MAX_ITEMS || repeats < 2) {
-        (void)fprintf(stderr, "Usage: %s [-n ITEMS] [-r REPEATS] PATTERN...\n", argv[0]);
-        return 2;
-    }
-    (void)setvbuf(stdout, NULL, _IONBF, 0);
-    if (strncmp(argv[optind], "planted/", strlen("planted/")) == 0)
-        return !check_algorithm(&planted_faults, argv + optind);
     for (size_t i = 0; kummer_algorithm_at(i) != NULL; i++)
-        passed &= check_algorithm(kummer_algorithm_at(i), argv + optind);
-    return !passed;
+        passed &= check_algorithm(kummer_algorithm_at(i));
+    return passed;
 }

@@ -1,7 +1,5 @@
 #include "decode.h"
 
-#include <stdbool.h>
-
 #include "machine.h"
 
 /*
@@ -35,7 +33,7 @@ enum {
 
 typedef struct opening {
     unsigned map, opcode, rex, mask;
-    bool is_short, is_vex, is_evex;
+    bool has_66, is_vex, is_evex;
     const uint8_t *rest;
 } opening;
 
@@ -55,7 +53,7 @@ static opening read_opening(const uint8_t *at)
     opening found = {0};
 
     for (; is_prefix(*at); at++)
-        found.is_short |= *at == 0x66;
+        found.has_66 |= *at == 0x66;
     if (within(*at, 0x40, 0x4F))
         found.rex = *at++ & 15;
     found.is_evex = *at == 0x62;
@@ -66,6 +64,7 @@ static opening read_opening(const uint8_t *at)
     } else if (found.is_vex || found.is_evex) {
         found.rex = (at[1] >> 5) ^ 7;
         found.map = at[1] & 7;
+        found.has_66 = (at[2] & 3) == 1;
         found.mask = found.is_evex ? at[3] & 7 : 0;
         at += found.is_evex ? 4 : 3;
     } else if (*at == 0x0F) {
@@ -97,6 +96,18 @@ static char form_of(const opening *start)
     if (opcode < 0x0D || within(opcode, 0x30, 0x37) || opcode == 0xA2 || opcode == 0xF7)
         return 'x';
     return within(opcode, 0x80, 0x8F) ? 'K' : 'm';
+}
+
+/* The multipliers whose time can depend on MXCSR: pmul*, pmadd* and vpmadd52*. */
+static bool multiplies_vectors(const opening *start)
+{
+    const unsigned opcode = start->opcode;
+
+    if (start->map == 1)
+        return opcode == 0xD5 || within(opcode, 0xE4, 0xE5) || within(opcode, 0xF4, 0xF5);
+    return start->map == 2 && start->has_66 &&
+           (opcode == 0x04 || opcode == 0x0B || opcode == 0x28 || opcode == 0x40 ||
+            within(opcode, 0xB4, 0xB5));
 }
 
 static uint16_t register_bit(unsigned low_bits, unsigned extension)
@@ -142,9 +153,11 @@ instruction decode(const uint8_t *code)
 {
     const opening start = read_opening(code);
     const char form = form_of(&start);
-    const size_t word = start.is_short && (start.rex & REX_W) == 0 ? 2 : 4;
+    const size_t word = start.has_66 && (start.rex & REX_W) == 0 ? 2 : 4;
     const unsigned variant = *start.rest >> 3 & 7;
-    instruction found = {.kind = PLAIN, .condition = start.opcode & 15};
+    instruction found = {.kind = PLAIN,
+                         .condition = start.opcode & 15,
+                         .multiplies_vectors = multiplies_vectors(&start)};
     const uint8_t *at = start.rest;
     size_t immediate = 0;
 
@@ -166,8 +179,9 @@ instruction decode(const uint8_t *code)
     case 'g':
         immediate = variant >= 2 ? 0 : start.opcode == 0xF6 ? 1 : word;
         if (variant >= 6) /* a division's time depends on its operands */
-            found.telling |= 1U << RAX | 1U << RDX |
-                             (*start.rest >= 0xC0 ? register_bit(*start.rest, start.rex & REX_B) : 0);
+            found.telling |=
+                1U << RAX | 1U << RDX |
+                (*start.rest >= 0xC0 ? register_bit(*start.rest, start.rex & REX_B) : 0);
         break;
     case 'f':
         found.kind = variant == 2 ? CALL : variant == 4 ? JUMP : PLAIN;

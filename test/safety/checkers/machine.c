@@ -5,7 +5,7 @@
 /* x87, SSE, AVX and the three parts of AVX-512 (Intel SDM 1, 13.1) */
 #define COMPONENTS 0xE7
 #define MXCSR_OFFSET 24
-#define MXCSR_DEFAULT 0x1F80
+#define IN_USE_OFFSET 512
 
 machine_state machine;
 
@@ -33,4 +33,6 @@ void machine_call(uintptr_t function, void *argument)
     __asm__ volatile("xrstor %0" : : "m"(machine.vectors), "a"(COMPONENTS), "d"(0) : "memory");
     machine_run(function);
     __asm__ volatile("xsave %0" : "+m"(machine.vectors) : "a"(COMPONENTS), "d"(0) : "memory");
+    /* Whether zeroed registers count as in use depends on interrupts. */
+    machine.vectors[IN_USE_OFFSET] = 0;
 }

@@ -7,31 +7,39 @@
 
 #include "decode.h"
 #include "machine.h"
+#include "subject.h"
 #include "unwinding.h"
 
-extern const uint8_t __executable_start[];
+extern const uint8_t __executable_start[], etext[];
 
 enum {
-    MAX_TEXT = 32 << 20,
+    MAX_STEPS = 1 << 22, /* different instructions */
+    SLOTS = 4 * MAX_STEPS,
+    MAX_COPY = 20,
     MAX_CALLS = 64,
-    ENDBR64 = (int)0xFA1E0FF3
+    ENDBR64 = (int)0xFA1E0FF3,
+    POP_RBP = 0x5D,
+    STEADY_MXCSR = 0x1FBF
 };
 
 typedef struct step {
+    uintptr_t address;
     instruction instruction;
     const uint8_t *copy;
     bool unwound;
 } step;
 
 /* Static, so that each copy is within reach of its original's data. */
-static _Alignas(4096) uint8_t copies[4 * MAX_TEXT];
+static _Alignas(4096) uint8_t copies[MAX_COPY * MAX_STEPS];
 static uint8_t *cursor;
-static step steps[MAX_TEXT / 2];
-static uint32_t step_numbers[MAX_TEXT], step_count;
+static step steps[MAX_STEPS];
+static uint32_t step_numbers[SLOTS], step_count;
 static uint8_t is_taken;
 
 static void put_displacement(uint8_t *place, intptr_t displacement)
 {
+    if (displacement != (int32_t)displacement)
+        give_up("a library is out of reach: start this program through ld.so");
     for (size_t i = 0; i < 4; i++)
         place[i] = (uint8_t)(displacement >> 8 * i);
 }
@@ -70,17 +78,21 @@ static const uint8_t *make_copy(const instruction *decoded, const uint8_t *code)
 
 static step *step_at(uintptr_t address)
 {
-    const uintptr_t offset = address - (uintptr_t)__executable_start;
+    size_t slot = address % SLOTS;
 
-    if (offset >= MAX_TEXT)
-        abort();
-    if (step_numbers[offset] == 0) {
-        step *new = &steps[step_numbers[offset] = ++step_count];
+    for (; step_numbers[slot] != 0; slot = (slot + 1) % SLOTS)
+        if (steps[step_numbers[slot]].address == address)
+            return &steps[step_numbers[slot]];
+    if (++step_count == MAX_STEPS)
+        give_up("too much code");
 
-        new->instruction = decode((const uint8_t *)address);
-        new->copy = make_copy(&new->instruction, (const uint8_t *)address);
-    }
-    return &steps[step_numbers[offset]];
+    step *new = &steps[step_numbers[slot] = step_count];
+    new->address = address;
+    new->instruction = decode((const uint8_t *)address);
+    new->copy = make_copy(&new->instruction, (const uint8_t *)address);
+    /* The unwind data of shared libraries is not ours to check. */
+    new->unwound = address < (uintptr_t)__executable_start || address >= (uintptr_t)etext;
+    return new;
 }
 
 static uint64_t mask_register(unsigned number)
@@ -107,14 +119,20 @@ static uint64_t observe(uint64_t digest, uintptr_t address, const instruction *n
     return next->mask != 0 ? mix(digest, mask_register(next->mask)) : digest;
 }
 
-/* What the System V ABI has a function keep: six registers, MXCSR's controls and the direction. */
+static uint32_t mxcsr(void)
+{
+    uint32_t value;
+
+    __asm__ volatile("stmxcsr %0" : "=m"(value));
+    return value;
+}
+
+/* What a function must keep: six registers, the direction flag, and MXCSR, its flags included. */
 static uint64_t preserved_state(void)
 {
     static const uint8_t kept[] = {RBX, RBP, R12, R13, R14, R15};
-    uint32_t mxcsr;
+    uint64_t digest = mix(mxcsr(), (machine.registers[FLAGS] & 0x400) << 32);
 
-    __asm__ volatile("stmxcsr %0" : "=m"(mxcsr));
-    uint64_t digest = mix(mxcsr & 0xFFC0, (machine.registers[FLAGS] & 0x400) << 32);
     for (size_t i = 0; i < sizeof kept; i++)
         digest = mix(digest, machine.registers[kept[i]]);
     return digest;
@@ -167,15 +185,18 @@ trace step_through(uintptr_t function, void *argument, uint64_t limit)
         uint64_t preserved;
     } calls[MAX_CALLS];
     size_t depth = 0;
-    bool frame_changed = true;
+    bool frame_changed = true, leaving = false;
     trace result = {0};
 
-    if (cursor == NULL && mprotect(cursor = copies, sizeof copies, PROT_READ | PROT_WRITE | PROT_EXEC))
+    if (cursor == NULL &&
+        mprotect(cursor = copies, sizeof copies, PROT_READ | PROT_WRITE | PROT_EXEC))
         abort();
     unwinding_prepare();
     machine_prepare(argument);
+    __asm__ volatile("ldmxcsr %0" : : "m"((uint32_t){MXCSR_DEFAULT}));
     calls[0].is_function = false;
-    for (uintptr_t address = function; address != (uintptr_t)machine_stop && result.steps < limit;) {
+    for (uintptr_t address = function;
+         address != (uintptr_t)machine_stop && result.steps < limit;) {
         step *current = step_at(address);
         const instruction_kind kind = current->instruction.kind;
         const uint64_t stack = machine.registers[RSP], frame = machine.registers[RBP];
@@ -185,16 +206,23 @@ trace step_through(uintptr_t function, void *argument, uint64_t limit)
         result.digest = observe(result.digest, address, &current->instruction);
         if (kind == REFUSED)
             result.fault = "a gather, a masked move or an unknown instruction";
-        if (kind == RETURN && calls[depth].is_function && calls[depth].preserved != preserved_state())
+        else if (current->instruction.multiplies_vectors && mxcsr() != STEADY_MXCSR)
+            result.fault = "a vector multiplication under the caller's MXCSR";
+        else if (kind == RETURN && calls[depth].is_function &&
+                 calls[depth].preserved != preserved_state())
             result.fault = "a callee-saved register is lost";
-        if (frame_changed && !current->unwound && !(current->unwound = unwinds_from(address)))
+        else if (frame_changed && !current->unwound && !unwinds_from(address))
             result.fault = "the stack does not unwind";
+        current->unwound |= frame_changed && result.fault == NULL;
         if (result.fault != NULL)
             break;
 
         address = execute(current, address);
-        frame_changed =
-            kind != PLAIN || stack != machine.registers[RSP] || frame != machine.registers[RBP];
+        /* gcc's unwind data is wrong after pop rbp in a realigned frame. Our assembly uses leave.
+         */
+        leaving = kind == PLAIN && (leaving || *(const uint8_t *)current->address == POP_RBP);
+        frame_changed = !leaving && (kind != PLAIN || stack != machine.registers[RSP] ||
+                                     frame != machine.registers[RBP]);
         depth -= kind == RETURN;
         if (kind == CALL) {
             if (++depth == MAX_CALLS)

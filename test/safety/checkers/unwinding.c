@@ -12,7 +12,8 @@
 static volatile uintptr_t start;
 static volatile bool arrived;
 
-static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, __attribute__((unused)) void *unused)
+static _Unwind_Reason_Code visit(struct _Unwind_Context *frame,
+                                 __attribute__((unused)) void *unused)
 {
     enum {
         DWARF_RBX = 3,
@@ -47,7 +48,8 @@ static void on_trap(__attribute__((unused)) int number, __attribute__((unused)) 
 
 void unwinding_prepare(void)
 {
-    if (sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL))
+    if (sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO},
+                  NULL))
         abort();
 }
 

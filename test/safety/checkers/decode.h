@@ -1,7 +1,9 @@
-/* Enough of x86-64's encoding (Intel SDM 2, chapter 2) to copy an instruction and see its address. */
+/* Enough of x86-64's encoding (Intel SDM 2, chapter 2) to copy an instruction and see its address.
+ */
 #ifndef SAFETY_DECODE_H
 #define SAFETY_DECODE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum instruction_kind {
@@ -22,6 +24,7 @@ typedef struct instruction {
     uint8_t relative_at; /* of a displacement from rip, or 0 */
     uint8_t mask;        /* the mask register of an access to memory, or 0 */
     uint8_t condition;
+    bool multiplies_vectors;
 } instruction;
 
 instruction decode(const uint8_t *code);

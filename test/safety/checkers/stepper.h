@@ -1,6 +1,7 @@
 /*
  * Single-stepping without traps, which take microseconds in a virtual machine: each instruction
- * runs alone, on the real CPU, from a copy. The program must be linked statically.
+ * runs alone, on the real CPU, from a copy. All code must lie within 2 GiB: link the program
+ * statically, or start it through ld.so, which maps it beside its libraries.
  */
 #ifndef SAFETY_STEPPER_H
 #define SAFETY_STEPPER_H

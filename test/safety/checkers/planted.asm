@@ -15,12 +15,17 @@ FAULT lost_register
 END_FUNCTION
 
 FAULT lost_mxcsr
-    ldmxcsr [steady_mxcsr]
+    FIX_MULTIPLIER_TIMING [rsp - 8]
 END_FUNCTION
 
 FAULT mmx_register
     movq mm7, [rdx]
     emms
+END_FUNCTION
+
+FAULT unsteady_multiply
+    movq xmm0, [rdx]
+    pmuludq xmm0, xmm0
 END_FUNCTION
 
 FAULT gather

@@ -1,13 +1,12 @@
 /*
- * After dudect (Reparaz, Balasch and Verbauwhede): times one fixed secret and random ones, in random
- * order, and applies Welch's t-test to the measurements below each of several percentiles.
+ * After dudect (Reparaz, Balasch and Verbauwhede): times one fixed secret and random ones, in
+ * random order, and applies Welch's t-test to the measurements below each of several percentiles.
  */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#include "hash.h"
 #include "subject.h"
 
 /* dudect's threshold for a definite leak. Its 4.5 would be passed by chance in so many tests. */
@@ -46,6 +45,7 @@ static void measure(subject *self, measurement *measurements)
         const size_t chosen = next_random(&state) % POOL;
 
         memcpy(self->secret.bytes, pool[chosen], self->secret.size);
+        subject_prepare(self);
         measurements[i] = (measurement){time_once(self), __builtin_parityll(chosen)};
     }
 }
@@ -61,13 +61,15 @@ static double welch(const measurement *measurements, size_t count)
         mean[class] += distance / ++size[class];
         squares[class] += distance * (measurements[i].nanoseconds - mean[class]);
     }
-    const double spread = squares[0] / (size[0] - 1) / size[0] + squares[1] / (size[1] - 1) / size[1];
+    const double spread =
+        squares[0] / (size[0] - 1) / size[0] + squares[1] / (size[1] - 1) / size[1];
     return spread > 0 ? fabs(mean[0] - mean[1]) / sqrt(spread) : 0;
 }
 
 static int faster_first(const void *a, const void *b)
 {
-    const double x = ((const measurement *)a)->nanoseconds, y = ((const measurement *)b)->nanoseconds;
+    const double x = ((const measurement *)a)->nanoseconds,
+                 y = ((const measurement *)b)->nanoseconds;
 
     return (x > y) - (x < y);
 }
@@ -90,5 +92,7 @@ bool check(subject *self)
 
     const double median = measurements[repeats / 2].nanoseconds;
     free(measurements);
+    if (!self->succeeded)
+        return verdict(false, "the operation failed");
     return verdict(largest < THRESHOLD, "|t| = %.1f, median %.0f ns", largest, median);
 }

@@ -11,6 +11,7 @@
 static trace trace_with(subject *self, uint64_t secret, uint64_t limit)
 {
     subject_load(self, secret);
+    subject_prepare(self);
     return step_through((uintptr_t)subject_run, self, limit);
 }
 
@@ -32,11 +33,13 @@ static uintptr_t divergence(subject *self, uint64_t secret, uint64_t steps)
 static bool stepping_was_faithful(subject *self)
 {
     static uint8_t stepped[MAX_BYTES];
-    const size_t size = self->output.is_key ? offsetof(kummer_signing_key, opaque) : self->output.size;
+    const size_t size =
+        self->output.is_key ? offsetof(kummer_signing_key, opaque) : self->output.size;
 
     memcpy(stepped, self->output.bytes, size);
-    if (self->status != KUMMER_OK)
+    if (!self->succeeded)
         return false;
+    subject_prepare(self);
     subject_run(self);
     return memcmp(stepped, self->output.bytes, size) == 0;
 }

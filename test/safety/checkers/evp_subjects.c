@@ -1,0 +1,220 @@
+/* Each operation that handles a secret, through EVP and the provider's own object files. */
+#include "evp_subjects.h"
+
+#include <string.h>
+
+#include <openssl/core_names.h>
+#include <openssl/evp.h>
+#include <openssl/provider.h>
+
+#include "arena.h"
+
+#define OURS "provider=kummer"
+#define OPERATIONS(X)                                                                              \
+    X(generate)                                                                                    \
+    X(import)                                                                                      \
+    X(export)                                                                                      \
+    X(sign)                                                                                        \
+    X(derive)                                                                                      \
+    X(encapsulate)                                                                                 \
+    X(encapsulate_ikme)                                                                            \
+    X(decapsulate)                                                                                 \
+    X(auth_encapsulate)                                                                            \
+    X(auth_decapsulate)                                                                            \
+    X(branch_on_result)                                                                            \
+    X(copy_of_result)
+
+#define CONSTANT(name) OP_##name,
+#define NAME(name) #name,
+enum {
+    OPERATIONS(CONSTANT) OPERATION_COUNT,
+    FIRST_PLANTED = OP_branch_on_result,
+    LAST_OFFERED = OPENSSL_VERSION_PREREQ(3, 2) ? OP_auth_decapsulate : OP_decapsulate
+};
+static const char *const operation_names[] = {OPERATIONS(NAME)};
+
+static subject current;
+static EVP_PKEY *key, *peer;
+static EVP_PKEY_CTX *context;
+static uint8_t ciphertext[KUMMER_MAX_KEY_SIZE];
+
+/* The random generator's bytes are the subject's secret. */
+bool __wrap_kp_random(void *host, uint8_t *out, size_t size);
+bool __wrap_kp_random(ossl_unused void *host, uint8_t *out, size_t size)
+{
+    memcpy(out, current.secret.bytes, size);
+    return true;
+}
+
+static void require(bool succeeded)
+{
+    if (!succeeded)
+        give_up("OpenSSL refuses the inputs");
+}
+
+static EVP_PKEY *import(const subject *self, const uint8_t *private_key)
+{
+    return EVP_PKEY_new_raw_private_key_ex(NULL, self->listed->name, OURS, private_key,
+                                           self->listed->private_size);
+}
+
+static void release(void)
+{
+    EVP_PKEY_CTX_free(context);
+    EVP_PKEY_free(key);
+    EVP_PKEY_free(peer);
+    context = NULL;
+    key = peer = NULL;
+}
+
+void subject_load(subject *self, uint64_t secret)
+{
+    fill_secret(self->secret.bytes, self->secret.size, 1, secret);
+    memset(self->output.bytes, 0, KUMMER_MAX_SIGNATURE_SIZE);
+}
+
+static bool initialise(const subject *self)
+{
+    const OSSL_PARAM ikme[] = {
+        OSSL_PARAM_octet_string("ikme", self->secret.bytes, self->secret.size), OSSL_PARAM_END};
+
+    switch (self->operation) {
+    case OP_generate:
+        return EVP_PKEY_keygen_init(context) > 0;
+    case OP_import:
+    case OP_export:
+        return true;
+    case OP_sign:
+        return EVP_PKEY_sign_init(context) > 0;
+    case OP_encapsulate:
+    case OP_encapsulate_ikme:
+        return EVP_PKEY_encapsulate_init(context, self->operation == OP_encapsulate ? NULL : ikme) >
+               0;
+    case OP_decapsulate:
+        return EVP_PKEY_decapsulate_init(context, NULL) > 0;
+#if OPENSSL_VERSION_PREREQ(3, 2)
+    case OP_auth_encapsulate:
+        return EVP_PKEY_auth_encapsulate_init(context, key, ikme) > 0;
+    case OP_auth_decapsulate:
+        return EVP_PKEY_auth_decapsulate_init(context, peer, NULL) > 0;
+#endif
+    default:
+        return EVP_PKEY_derive_init(context) > 0 && EVP_PKEY_derive_set_peer(context, peer) > 0;
+    }
+}
+
+static bool encapsulates(int operation)
+{
+    return operation == OP_encapsulate || operation == OP_encapsulate_ikme ||
+           operation == OP_auth_encapsulate;
+}
+
+void subject_prepare(subject *self)
+{
+    const bool makes_key = self->operation == OP_generate || self->operation == OP_import;
+    size_t size = sizeof ciphertext;
+
+    release();
+    peer = import(self, self->known.bytes);
+    key = makes_key ? NULL : import(self, self->secret.bytes);
+    require(peer != NULL && EVP_PKEY_get_raw_public_key(peer, ciphertext, &size) > 0);
+    context = EVP_PKEY_CTX_new_from_pkey(
+        NULL, makes_key || encapsulates(self->operation) ? peer : key, OURS);
+    require(context != NULL && initialise(self));
+}
+
+static void plant_fault(const subject *self)
+{
+    volatile uint64_t copy;
+
+    if (self->operation == OP_copy_of_result) {
+        copy = *(const uint64_t *)self->output.bytes;
+        (void)copy;
+    } else if (self->operation == OP_branch_on_result) {
+        for (uint8_t i = 0; i < self->output.bytes[0]; i++)
+            copy = 0;
+    }
+}
+
+static bool call(subject *self)
+{
+    static const uint8_t message[200] = "a message";
+    uint8_t *out = self->output.bytes;
+    size_t *size = &self->output.size, ciphertext_size = self->listed->public_size;
+
+    *size = self->operation <= OP_import ? 0 : KUMMER_MAX_SIGNATURE_SIZE;
+    if (encapsulates(self->operation))
+        return EVP_PKEY_encapsulate(context, ciphertext, &ciphertext_size, out, size) > 0;
+    switch (self->operation) {
+    case OP_generate:
+        return EVP_PKEY_generate(context, &key) > 0;
+    case OP_import:
+        return (key = import(self, self->secret.bytes)) != NULL;
+    case OP_export:
+        return EVP_PKEY_get_raw_private_key(key, out, size) > 0;
+    case OP_sign:
+        return EVP_PKEY_sign(context, out, size, message, sizeof message) > 0;
+    case OP_decapsulate:
+    case OP_auth_decapsulate:
+        return EVP_PKEY_decapsulate(context, out, size, ciphertext, ciphertext_size) > 0;
+    default:
+        return EVP_PKEY_derive(context, out, size) > 0;
+    }
+}
+
+void subject_run(subject *self)
+{
+    self->succeeded = call(self);
+    plant_fault(self);
+}
+
+kummer_span subject_revealed(const subject *self)
+{
+    static uint8_t revealed[3][KUMMER_MAX_SIGNATURE_SIZE];
+    size_t size = sizeof revealed[0];
+
+    require(EVP_PKEY_get_raw_public_key(key, revealed[0], &size) > 0);
+    memcpy(revealed[1], ciphertext, sizeof ciphertext);
+    memcpy(revealed[2], self->output.bytes, self->operation == OP_sign ? self->output.size : 0);
+    return (kummer_span){(const uint8_t *)revealed, sizeof revealed};
+}
+
+static bool check_operation(const char *label, const kummer_algorithm *algorithm, int operation)
+{
+    static _Alignas(8) uint8_t output[MAX_BYTES], secret[MAX_BYTES], known[MAX_BYTES];
+
+    if (!announce(label, kummer_active_backend(), "evp", operation_names[operation]))
+        return true;
+    current = (subject){.listed = algorithm,
+                        .operation = operation,
+                        .output.bytes = output,
+                        .secret = {.bytes = secret, .size = algorithm->private_size},
+                        .known.bytes = known};
+    fill_secret(known, algorithm->private_size, 1, UINT64_MAX);
+    subject_load(&current, RANDOM_SECRETS);
+    arena_use(false);
+    subject_prepare(&current);
+    subject_run(&current);
+    arena_use(true);
+    return check(&current);
+}
+
+bool check_subjects(void)
+{
+    bool passed = true;
+
+    require(arena_install() && OSSL_PROVIDER_add_builtin(NULL, "kummer", OSSL_provider_init) &&
+            OSSL_PROVIDER_load(NULL, "default") != NULL &&
+            OSSL_PROVIDER_load(NULL, "kummer") != NULL);
+    for (int i = FIRST_PLANTED; i < OPERATION_COUNT; i++)
+        passed &= check_operation("planted", kummer_algorithm_at(0), i);
+    for (size_t index = 0; kummer_algorithm_at(index) != NULL; index++) {
+        const kummer_algorithm *algorithm = kummer_algorithm_at(index);
+        const bool signs = algorithm->signature_size != 0;
+
+        for (int i = 0; i <= (signs ? OP_sign : LAST_OFFERED); i++)
+            if (signs || i != OP_sign)
+                passed &= check_operation(algorithm->name, algorithm, i);
+    }
+    return passed;
+}
