@@ -55,9 +55,8 @@ def _packed_montgomery(
     sums = lanes.blend(f, lanes.hadamard(f, products), products, (0,))  # AA, E, DA + CB, DA - CB
     left = f.carry(sums)
     addend = lanes.blend(f, lanes.permute(f, products, lanes.NEIGHBOURS), [f.p.zero] * f.n, (2, 3))
-    right = f.add(f.scale(f.before_scale(sums), (0, (curve.a - 2) // 4, 1, 1)), addend)
-    result = f.mul(left, right)  # AA BB, E (AA + a24 E), (DA + CB)^2, (DA - CB)^2
-    return x0.multiply(f.carry(result), lambda k: result[k] if k < f.n else f.p.zero)
+    scaled = x0.multiply(left, f.scaled_columns(left, (0, (curve.a - 2) // 4, 1, 0)))
+    return f.mul(left, f.add(scaled, addend))  # AA BB, E (AA + a24 E), (DA + CB)^2, x0 (DA - CB)^2
 
 
 def packed(f: Field, curve: Curve) -> None:

@@ -164,7 +164,8 @@ class Ifma52(Field):
         )
 
     def before_scale(self, a: Element) -> Element:
-        return a
+        """Sharing the carry saves instructions, but a five-limb ladder waits on latency instead."""
+        return a if self.n <= 5 else self.carry(a)
 
     def scale(self, a: Element, factor: int | Lanes) -> Element:
         """Multiplies and carries in one round: (r + 2^radix c) k has digits r k and c k."""
