@@ -24,7 +24,7 @@ foreach(page kummer-key.1 libkummer.3 kummer.7)
   string(REGEX MATCH "[0-9]$" section ${page})
   install(FILES docs/man/${page} DESTINATION "${CMAKE_INSTALL_MANDIR}/man${section}")
 endforeach()
-install(FILES README.md LICENSE TYPE DOC OPTIONAL)
+install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC PATTERN man EXCLUDE)
 
 set_target_properties(kummer_library PROPERTIES EXPORT_NAME kummer)

@@ -13,9 +13,11 @@ if(KUMMER_ASSEMBLY AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   set(KUMMER_X86 ON)
   enable_language(ASM_NASM)
   # Unlike CMake's own rule, this one passes no C definitions. It writes no debug records either,
-  # which take NASM longer than the code does.
+  # which take NASM longer than the code does. Local symbols go too: they hold the source's whole
+  # path, and profilers would take each label for a function.
   set(CMAKE_ASM_NASM_COMPILE_OBJECT
-      "<CMAKE_ASM_NASM_COMPILER> <INCLUDES> <FLAGS> -f elf64 -o <OBJECT> <SOURCE>")
+      "<CMAKE_ASM_NASM_COMPILER> <INCLUDES> <FLAGS> -f elf64 -o <OBJECT> <SOURCE>"
+      "\"${CMAKE_OBJCOPY}\" --strip-debug --discard-all <OBJECT>")
   set(CMAKE_ASM_NASM_FLAGS_DEBUG "")
   set(CMAKE_ASM_NASM_FLAGS_RELWITHDEBINFO "")
   if(KUMMER_WERROR)

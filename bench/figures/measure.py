@@ -14,7 +14,7 @@ from typing import Any
 
 from generator.table import HYBRIDS
 
-from . import nginx
+from . import bounds, nginx
 from .results import Results, Row
 
 TLS_GROUPS = ("X25519", "P-256", "KL2519", "FourQ", "BKL251", "X448", "KL448", "KL5211")
@@ -80,6 +80,8 @@ def _keep(results: Results, run: Run, answer: Any) -> None:
 def everything(build: Path, seconds: float) -> Results:
     first = _bench(build, 0.3, "-o derive KL2519")
     results = Results(_cpu(), first["openssl"], first["backend"], first["estimated_ghz"])
+    for backend in results.backends[1:]:
+        results.loops += bounds.count(build / "libkummer.so", backend)
     runs = _plan(results)
     share = seconds / (sum(run.weight for run in runs) + NGINX_WEIGHT)
     for number, run in enumerate(runs, 1):

@@ -28,6 +28,18 @@ class Row:
         return 1e6 / self.per_second
 
 
+@dataclass(frozen=True)
+class Loop:
+    """One round's vector operations, and the fewest cycles that all rounds can take."""
+
+    algorithm: str
+    operation: str
+    backend: str
+    operations: int
+    multiplies: int
+    least_cycles: float
+
+
 @dataclass
 class Results:
     cpu: str
@@ -35,6 +47,7 @@ class Results:
     backend: str
     estimated_ghz: float
     rows: list[Row] = field(default_factory=list)
+    loops: list[Loop] = field(default_factory=list)
 
     @property
     def backends(self) -> tuple[str, ...]:
@@ -66,6 +79,8 @@ class Results:
     def load(path: Path) -> Results:
         try:
             saved = json.loads(path.read_text(encoding="utf-8-sig"))
-            return Results(**{**saved, "rows": [Row(**row) for row in saved["rows"]]})
+            saved["rows"] = [Row(**row) for row in saved["rows"]]
+            saved["loops"] = [Loop(**loop) for loop in saved["loops"]]
+            return Results(**saved)
         except (KeyError, TypeError, ValueError) as error:
             raise ValueError(f"{path} is not a results.json of bench/faceoff: {error}") from None

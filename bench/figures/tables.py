@@ -9,7 +9,7 @@ from generator.rows import Group, KummerLine, MontgomeryCurve
 from generator.table import GROUPS, SIGNATURES
 
 from .papers import PUBLISHED
-from .results import Results, Row
+from .results import Loop, Results, Row
 from .targets import TARGETS
 
 LEVELS = {128: range(200, 300), 224: range(400, 500), 256: range(500, 600)}  # by a field's bits
@@ -114,6 +114,18 @@ def _bitsliced(results: Results) -> str:
     )
 
 
+def _bounds(results: Results) -> str:
+    def cells(loop: Loop) -> list[str]:
+        measured = results.ours(loop.algorithm, loop.operation, loop.backend).cycles
+        names = [loop.algorithm + " in a batch" * ("batch" in loop.operation), loop.backend]
+        counts = [str(loop.operations), str(loop.multiplies), _count(loop.least_cycles)]
+        return [*names, *counts, _count(measured), f"{measured / loop.least_cycles:.2f}"]
+
+    heads = ["", "Backend", "Operations", "Multiplies", "Bound", "Measured", "Ratio"]
+    loops = sorted(results.loops, key=lambda loop: (loop.operation, loop.algorithm))
+    return _table(heads, map(cells, loops), text_columns=2)
+
+
 def _against_stock(results: Results, row: Row) -> str:
     """A new group is compared with OpenSSL's X25519 or, above 266 bits, its X448."""
     large = any(g.name == row.algorithm and g.field.bits > 266 for g in GROUPS)
@@ -160,6 +172,7 @@ def sections(results: Results) -> dict[str, str]:
         "batches": _ours(results, groups, "derive-batch"),
         "keygen-batches": _ours(results, groups, "keygen-batch"),
         "bitsliced": _bitsliced(results),
+        "bounds": _bounds(results),
         "others": _others(results),
         "face-off": _face_off(results),
         "handshakes": _configurations(results, "tls", sides),

@@ -1,6 +1,6 @@
 /*
  * What an instruction set provides for the binary curves. Both are computed as the Weierstrass
- * curve y^2 + xy = x^3 + b^4, with b of one word: see docs/kernels-binary.md.
+ * curve y^2 + xy = x^3 + b^4, with b of one word: see docs/kernels.md.
  */
 #ifndef KUMMER_BINARY_ENGINE_H
 #define KUMMER_BINARY_ENGINE_H

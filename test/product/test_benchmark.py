@@ -4,9 +4,9 @@ import json
 import sys
 from dataclasses import replace
 
-import needs
 import pytest
 
+import needs
 from figures import tables, targets
 from figures.papers import PUBLISHED
 from figures.results import BACKENDS, Results, Row
@@ -128,7 +128,6 @@ def test_the_page_takes_every_table_and_keeps_its_prose(invented):
 @pytest.mark.full
 def test_the_whole_face_off(tmp_path):
     needs.plain_build()
-    pytest.importorskip("matplotlib")
     result = run(*FACEOFF, "--output", tmp_path, "--seconds", "0", timeout=900)
     assert "[1/" in result.stderr and "targets met" in result.text
     assert {row.part for row in Results.load(tmp_path / "results.json").rows} >= {"evp", "tls"}

@@ -1,0 +1,68 @@
+"""Counts the main loops' instructions in the built library, and the least time that they allow."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from generator.table import GROUP
+
+from .results import Loop
+
+# Zen 5's vector units, at any width.
+OPERATIONS_A_CYCLE = 4
+MULTIPLIES_A_CYCLE = 2
+CARRY_LESS_A_CYCLE = 0.5
+
+PRIME_CURVES = ("KL2519", "X25519", "KL2663", "KL448", "X448", "KL5211", "M1504058")
+FOURQ_ROUNDS = 64
+
+
+def _main_loop(library: Path, function: str) -> list[tuple[str, str]]:
+    """The mnemonics and operands under the longest backward branch."""
+    command = ["objdump", f"--disassemble={function}", "--no-show-raw-insn", str(library)]
+    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    code = [(int(a, 16), *rest) for a, *rest in re.findall(r"^ *(\w+):\t(\w+) *(.*)", text, re.M)]
+    jumps = [(int(to.split()[0], 16), at) for at, name, to in code if name.startswith("j")]
+    if not jumps:
+        raise RuntimeError(f"{library} has no loop in {function}")
+    start, end = max(jumps, key=lambda jump: jump[1] - jump[0])
+    return [(name, operands) for at, name, operands in code if start <= at <= end]
+
+
+def _takes_a_unit(name: str, operands: str) -> bool:
+    """Loads, stores, copies and zeroing do not."""
+    zeroes = name.startswith("vpxor") and len(set(operands.split(","))) == 1
+    return name.startswith("v") and not name.startswith("vmov") and not zeroes
+
+
+def _loops(backend: str) -> Iterator[tuple[str, str, str, float]]:
+    """(algorithm, operation, function, rounds for each operation)"""
+    for name in PRIME_CURVES:
+        yield name, "derive", f"{GROUP[name].symbol}_ladder_{backend}", GROUP[name].scalar.bits
+    binary_rounds = GROUP["BKL251"].scalar.bits
+    yield "BKL251", "derive", f"binary_ladder_{backend}", binary_rounds
+    if backend == "ifma":
+        yield "FourQ", "derive", "fourq_ifma_walk", FOURQ_ROUNDS
+        yield "BKL251", "derive-batch", "binary_wide_ladder_ifma", binary_rounds / 4
+    for name in PRIME_CURVES[:2] if backend != "avx2" else ():
+        group = GROUP[name]
+        yield name, "derive-batch", f"{group.symbol}_ladder_{backend}x8", group.scalar.bits / 8
+
+
+def count(library: Path, backend: str) -> Iterator[Loop]:
+    for algorithm, operation, function, rounds in _loops(backend):
+        code = _main_loop(library, f"kummer_{function}")
+        busy = [name for name, operands in code if _takes_a_unit(name, operands)]
+        carry_less = sum(name.startswith("vpclmul") for name in busy)
+        multiplies = sum(name.startswith(("vpmul", "vpmadd")) for name in busy)
+        cycles = max(
+            len(busy) / OPERATIONS_A_CYCLE,
+            multiplies / MULTIPLIES_A_CYCLE,
+            carry_less / CARRY_LESS_A_CYCLE,
+        )
+        yield Loop(
+            algorithm, operation, backend, len(busy), multiplies + carry_less, rounds * cycles
+        )
