@@ -9,8 +9,9 @@
 
 #include "files.h"
 #include "read.h"
+#include "transfer.h"
 
-static void keep_type(ossl_unused void *type) {}
+static void keep_context(ossl_unused void *context) {}
 
 /* Hands key management's load() a reference: the bytes of the key's address. */
 static bool deliver(kp_key *key, OSSL_CALLBACK *callback, void *argument)
@@ -34,18 +35,45 @@ static int export_key(ossl_unused void *type, const void *reference, size_t size
            kp_key_export(*(kp_key *const *)reference, OSSL_KEYMGMT_SELECT_ALL, callback, argument);
 }
 
-static bool decode(kp_type *type, OSSL_CORE_BIO *core_in, bool (*read)(BIO *, kp_type *, kp_key **),
-                   OSSL_CALLBACK *callback, void *argument)
+typedef bool reader(BIO *in, kp_types candidates, kp_key **key);
+
+static bool read_key(kp_types candidates, OSSL_CORE_BIO *core_in, reader *read, kp_key **key)
 {
-    BIO *in = BIO_new_from_core_bio(type->host->library, core_in);
-    kp_key *key = NULL;
-    bool ok = in != NULL && read(in, type, &key);
+    BIO *in = BIO_new_from_core_bio(candidates.first->host->library, core_in);
+    bool ok = in != NULL && read(in, candidates, key);
 
     BIO_free(in);
-    if (key != NULL)
-        ok = deliver(key, callback, argument);
+    return ok;
+}
+
+static bool decode(kp_type *type, OSSL_CORE_BIO *in, reader *read, OSSL_CALLBACK *callback,
+                   void *argument)
+{
+    kp_key *key = NULL;
+    bool ok = read_key((kp_types){type, 1}, in, read, &key) &&
+              (key == NULL || deliver(key, callback, argument));
+
     kp_key_free(key);
     return ok;
+}
+
+/*
+ * OSSL_STORE, through which the openssl command reads files, drops a key decoder's errors and says
+ * "unsupported". It keeps those of a decoder from DER to DER. So we have one, which passes nothing
+ * on and only refuses what ours would. Unlike their other callers, the store selects nothing.
+ */
+static bool screen(kp_host *host, OSSL_CORE_BIO *in, reader *read, int selection)
+{
+    kp_key *key = NULL;
+    bool ok = selection != 0 || read_key((kp_types){host->types, KP_TYPE_COUNT}, in, read, &key);
+
+    kp_key_free(key);
+    return ok;
+}
+
+static void *the_host(void *provctx)
+{
+    return provctx;
 }
 
 /* The functions of a structure that holds `half`. A selection of 0 takes whatever is there. */
@@ -59,14 +87,24 @@ static bool decode(kp_type *type, OSSL_CORE_BIO *core_in, bool (*read)(BIO *, kp
         void *argument, ossl_unused OSSL_PASSPHRASE_CALLBACK *ask, ossl_unused void *ask_argument) \
     {                                                                                              \
         return decode(type, in, kp_read_##name, callback, argument);                               \
-    }
-STRUCTURE(pkcs8, OSSL_KEYMGMT_SELECT_PRIVATE_KEY)
-STRUCTURE(spki, OSSL_KEYMGMT_SELECT_PUBLIC_KEY)
+    }                                                                                              \
+    static int name##_screen(void *host, OSSL_CORE_BIO *in, int selection,                         \
+                             ossl_unused OSSL_CALLBACK *callback, ossl_unused void *argument,      \
+                             ossl_unused OSSL_PASSPHRASE_CALLBACK *ask,                            \
+                             ossl_unused void *ask_argument)                                       \
+    {                                                                                              \
+        return screen(host, in, kp_read_##name, selection);                                        \
+    }                                                                                              \
+    static const OSSL_DISPATCH name##_screen_functions[] = {                                       \
+        KP_ENTRY(DECODER_NEWCTX, the_host), KP_ENTRY(DECODER_FREECTX, keep_context),               \
+        KP_ENTRY(DECODER_DECODE, name##_screen), KP_END};
+STRUCTURE(pkcs8, KP_PRIVATE)
+STRUCTURE(spki, KP_PUBLIC)
 
 #define FUNCTIONS(symbol, structure)                                                               \
     static const OSSL_DISPATCH symbol##_##structure##_functions[] = {                              \
         KP_ENTRY(DECODER_NEWCTX, symbol##_type),                                                   \
-        KP_ENTRY(DECODER_FREECTX, keep_type),                                                      \
+        KP_ENTRY(DECODER_FREECTX, keep_context),                                                   \
         KP_ENTRY(DECODER_DOES_SELECTION, structure##_selects),                                     \
         KP_ENTRY(DECODER_DECODE, structure##_decode),                                              \
         KP_ENTRY(DECODER_EXPORT_OBJECT, export_key),                                               \
@@ -80,8 +118,11 @@ STRUCTURE(spki, OSSL_KEYMGMT_SELECT_PUBLIC_KEY)
     FUNCTIONS(symbol, spki)
 KP_ALGORITHMS_WITH_FILES(DECODERS)
 
+#define OFFER_BOTH(names, pkcs8, spki)                                                             \
+    KP_OFFER(names, ",input=der,structure=PrivateKeyInfo", pkcs8)                                  \
+    KP_OFFER(names, ",input=der,structure=SubjectPublicKeyInfo", spki)
 #define OFFER(symbol, name, oid)                                                                   \
-    KP_OFFER(KP_NAMES(name, oid), ",input=der,structure=PrivateKeyInfo", symbol##_pkcs8_functions) \
-    KP_OFFER(KP_NAMES(name, oid), ",input=der,structure=SubjectPublicKeyInfo",                     \
-             symbol##_spki_functions)
-const OSSL_ALGORITHM kp_decoders[] = {KP_ALGORITHMS_WITH_FILES(OFFER) KP_NO_MORE_OFFERS};
+    OFFER_BOTH(KP_NAMES(name, oid), symbol##_pkcs8_functions, symbol##_spki_functions)
+#define OFFER_SCREENS OFFER_BOTH(KP_SCREEN_NAME, pkcs8_screen_functions, spki_screen_functions)
+const OSSL_ALGORITHM kp_decoders[] = {KP_ALGORITHMS_WITH_FILES(OFFER)
+                                          OFFER_SCREENS KP_NO_MORE_OFFERS};

@@ -4,10 +4,8 @@
 #include <openssl/params.h>
 
 #include "files.h"
+#include "transfer.h"
 #include "write.h"
-
-#define PRIVATE OSSL_KEYMGMT_SELECT_PRIVATE_KEY
-#define PUBLIC OSSL_KEYMGMT_SELECT_PUBLIC_KEY
 
 typedef enum form {
     PKCS8,
@@ -78,16 +76,16 @@ static int set_params(void *context, const OSSL_PARAM params[])
 static bool write_form(const encoder *self, BIO *out, const kp_key *key, int half, form kind,
                        kp_armour armour, const kp_encryption *encryption)
 {
-    const bool encrypts = half == PRIVATE && (self->must_encrypt || kind == ENCRYPTED_PKCS8);
+    const bool encrypts = half == KP_PRIVATE && (self->must_encrypt || kind == ENCRYPTED_PKCS8);
 
     if (kind == SPKI)
         return kp_write_spki(out, key, armour);
     if (kind == TEXT)
-        return kp_write_text(out, key, half == PRIVATE);
+        return kp_write_text(out, key, half == KP_PRIVATE);
     if (encrypts && (kind == RAW || self->cipher == NULL))
         return KP_FAIL(self->host, KP_CANNOT_ENCRYPT, "that takes PKCS#8 and a cipher");
     if (kind == RAW)
-        return kp_write_raw(out, half == PRIVATE ? kp_key_private(key) : kp_key_public(key));
+        return kp_write_raw(out, half == KP_PRIVATE ? kp_key_private(key) : kp_key_public(key));
     return kp_write_pkcs8(out, key, armour, encrypts ? encryption : NULL);
 }
 
@@ -129,14 +127,14 @@ static bool encode(const encoder *self, OSSL_CORE_BIO *core_out, const kp_key *k
         KP_ENTRY(ENCODER_SETTABLE_CTX_PARAMS, settable_params),                                    \
         KP_ENTRY(ENCODER_DOES_SELECTION, name##_selects), KP_ENTRY(ENCODER_ENCODE, name##_encode)
 
-FORM(pkcs8_der, PRIVATE, PKCS8, KP_DER)
-FORM(pkcs8_pem, PRIVATE, PKCS8, KP_PEM)
-FORM(encrypted_der, PRIVATE, ENCRYPTED_PKCS8, KP_DER)
-FORM(encrypted_pem, PRIVATE, ENCRYPTED_PKCS8, KP_PEM)
-FORM(spki_der, PUBLIC, SPKI, KP_DER)
-FORM(spki_pem, PUBLIC, SPKI, KP_PEM)
-FORM(text, PRIVATE | PUBLIC, TEXT, KP_DER)
-FORM(raw, PRIVATE | PUBLIC, RAW, KP_DER)
+FORM(pkcs8_der, KP_PRIVATE, PKCS8, KP_DER)
+FORM(pkcs8_pem, KP_PRIVATE, PKCS8, KP_PEM)
+FORM(encrypted_der, KP_PRIVATE, ENCRYPTED_PKCS8, KP_DER)
+FORM(encrypted_pem, KP_PRIVATE, ENCRYPTED_PKCS8, KP_PEM)
+FORM(spki_der, KP_PUBLIC, SPKI, KP_DER)
+FORM(spki_pem, KP_PUBLIC, SPKI, KP_PEM)
+FORM(text, KP_PRIVATE | KP_PUBLIC, TEXT, KP_DER)
+FORM(raw, KP_PRIVATE | KP_PUBLIC, RAW, KP_DER)
 
 /* ---- The raw form of X25519 and X448 keys, which may be the default provider's ---- */
 

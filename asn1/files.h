@@ -7,15 +7,18 @@
 /* X25519 and X448 keep the default provider's files, which it reads and writes through export. */
 #define KP_ALGORITHMS_WITH_FILES(X) KUMMER_NEW_GROUPS(X) KUMMER_SIGNATURES(X)
 
+/* The name of the two decoders that serve every such algorithm at once. */
+#define KP_SCREEN_NAME "DER"
+
 extern const OSSL_ALGORITHM kp_encoders[];
 extern const OSSL_ALGORITHM kp_decoders[];
 
 /* The half that a file for `selection` is about: the private key if selected, else the public. */
 static inline int kp_leading_half(int selection)
 {
-    if ((selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY) != 0)
-        return OSSL_KEYMGMT_SELECT_PRIVATE_KEY;
-    return selection & OSSL_KEYMGMT_SELECT_PUBLIC_KEY;
+    if ((selection & KP_PRIVATE) != 0)
+        return KP_PRIVATE;
+    return selection & KP_PUBLIC;
 }
 
 /* The DER of a signature's AlgorithmIdentifier, for OPENSSL_free(). Returns its size, or 0. */

@@ -63,11 +63,15 @@ static void *parse(BIO *in, const ASN1_ITEM *item)
     return value;
 }
 
-static bool is_for(kp_type *type, const X509_ALGOR *identifier)
+static kp_type *find_type(kp_types candidates, const X509_ALGOR *identifier)
 {
-    const ASN1_OBJECT *oid = kp_oid(type);
+    for (kp_type *type = candidates.first; type < candidates.first + candidates.count; type++) {
+        const ASN1_OBJECT *oid = type->algorithm->standard ? NULL : kp_oid(type);
 
-    return oid != NULL && OBJ_cmp(identifier->algorithm, oid) == 0;
+        if (oid != NULL && OBJ_cmp(identifier->algorithm, oid) == 0)
+            return type;
+    }
+    return NULL;
 }
 
 static bool malformed(const kp_type *type, const char *fault)
@@ -118,21 +122,22 @@ static bool make_private_key(kp_type *type, const private_key_info *info, kp_key
     return ok;
 }
 
-bool kp_read_pkcs8(BIO *in, kp_type *type, kp_key **key)
+bool kp_read_pkcs8(BIO *in, kp_types candidates, kp_key **key)
 {
     private_key_info *info = parse(in, ASN1_ITEM_rptr(private_key_info));
-    bool ok = info == NULL || !is_for(type, info->algorithm) || make_private_key(type, info, key);
+    kp_type *type = info != NULL ? find_type(candidates, info->algorithm) : NULL;
+    bool ok = type == NULL || make_private_key(type, info, key);
 
     ASN1_item_free((ASN1_VALUE *)info, ASN1_ITEM_rptr(private_key_info));
     kp_wipe_traces();
     return ok;
 }
 
-bool kp_read_spki(BIO *in, kp_type *type, kp_key **key)
+bool kp_read_spki(BIO *in, kp_types candidates, kp_key **key)
 {
     public_key_info *info = parse(in, ASN1_ITEM_rptr(public_key_info));
-    bool ok = info == NULL || !is_for(type, info->algorithm) ||
-              make_key(type, info->algorithm, KP_NO_BYTES, info->public_key, key);
+    kp_type *type = info != NULL ? find_type(candidates, info->algorithm) : NULL;
+    bool ok = type == NULL || make_key(type, info->algorithm, KP_NO_BYTES, info->public_key, key);
 
     ASN1_item_free((ASN1_VALUE *)info, ASN1_ITEM_rptr(public_key_info));
     return ok;

@@ -4,11 +4,16 @@
 
 #include "key.h"
 
+typedef struct kp_types {
+    kp_type *first;
+    size_t count;
+} kp_types;
+
 /*
  * True with *key set for a good key, and true with *key NULL, in silence, for input that is not
- * marked with this type's OID. False, with an error, for input that is so marked but refused.
+ * marked with a candidate's OID. False, with an error, for input that is so marked but refused.
  */
-bool kp_read_pkcs8(BIO *in, kp_type *type, kp_key **key);
-bool kp_read_spki(BIO *in, kp_type *type, kp_key **key);
+bool kp_read_pkcs8(BIO *in, kp_types candidates, kp_key **key);
+bool kp_read_spki(BIO *in, kp_types candidates, kp_key **key);
 
 #endif

@@ -1,6 +1,6 @@
 # Each layer sees the headers of those below it only: the module, asn1, the key object, the kernels.
 add_library(kummer_key_object STATIC key/bytes.c key/errors.c key/hash.c key/host.c key/key.c
-                                     key/random.c)
+                                     key/random.c key/transfer.c)
 target_include_directories(kummer_key_object PUBLIC key)
 target_link_libraries(kummer_key_object PUBLIC kummer_kernels OpenSSL::Crypto)
 # Errors name their source file, without the directory of the checkout.
@@ -10,7 +10,8 @@ add_subdirectory(../asn1 "${PROJECT_BINARY_DIR}/asn1")
 
 find_package(Threads REQUIRED)
 add_library(kummer_provider MODULE capabilities.c dhkem.c entry.c exchange.c hybrid_kem.c
-            hybrid_key.c kem.c keymgmt.c message.c objects.c selection.c signature.c)
+            hybrid_key.c hybrid_keymgmt.c kem.c keygen.c keymgmt.c message.c objects.c selection.c
+            signature.c)
 target_link_libraries(kummer_provider PRIVATE kummer_asn1 Threads::Threads)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 target_link_options(kummer_provider PRIVATE "LINKER:--version-script=${exports}")

@@ -69,8 +69,7 @@ static int derive(void *context, unsigned char *secret, size_t *size, size_t roo
 
     if (self->peer == NULL)
         return KP_FAIL(self->host, KP_WRONG_ORDER, "no peer has been set");
-    if (!kp_key_require(self->key, OSSL_KEYMGMT_SELECT_PRIVATE_KEY) ||
-        !kp_key_require(self->peer, OSSL_KEYMGMT_SELECT_PUBLIC_KEY))
+    if (!kp_key_require(self->key, KP_PRIVATE) || !kp_key_require(self->peer, KP_PUBLIC))
         return false;
 
     const kp_type *group = self->key->type;

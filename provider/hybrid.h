@@ -43,4 +43,19 @@ extern const OSSL_ALGORITHM kp_hybrid_kems[];
 /* Whether an active provider has its ML-KEM. */
 bool kp_hybrid_is_usable(kp_host *host, const kp_hybrid *hybrid);
 
+/* These follow their namesakes in key.h. */
+kp_hybrid_key *kp_hybrid_key_new(kp_host *host, const kp_hybrid *hybrid);
+void kp_hybrid_key_free(kp_hybrid_key *key);
+kp_hybrid_key *kp_hybrid_key_copy(const kp_hybrid_key *key, int selection);
+bool kp_hybrid_key_set(kp_hybrid_key *key, kummer_span private_key, kummer_span public_key);
+/* Fills a new key, which must be freed if this fails. */
+bool kp_hybrid_key_generate(kp_hybrid_key *key);
+/* Leaves `joined` empty if the key lacks that half. */
+bool kp_hybrid_key_half(const kp_hybrid_key *key, bool private_half, kp_bytes *joined);
+
+static inline kp_host *kp_hybrid_host(const kp_hybrid_key *key)
+{
+    return key->curve->type->host;
+}
+
 #endif

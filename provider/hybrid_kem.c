@@ -1,5 +1,4 @@
-/* The hybrid groups as KEMs. Our half is the plain exchange; a refusal in either fails the whole.
- */
+/* The hybrids as KEMs. Our half is the plain exchange; a refusal in either fails the whole. */
 #include <string.h>
 
 #include <openssl/evp.h>
@@ -58,12 +57,12 @@ static bool init(kem *self, const kp_hybrid_key *key, int half,
 
 static int encapsulate_init(void *context, void *key, ossl_unused const OSSL_PARAM params[])
 {
-    return init(context, key, OSSL_KEYMGMT_SELECT_PUBLIC_KEY, EVP_PKEY_encapsulate_init);
+    return init(context, key, KP_PUBLIC, EVP_PKEY_encapsulate_init);
 }
 
 static int decapsulate_init(void *context, void *key, ossl_unused const OSSL_PARAM params[])
 {
-    return init(context, key, OSSL_KEYMGMT_SELECT_PRIVATE_KEY, EVP_PKEY_decapsulate_init);
+    return init(context, key, KP_PRIVATE, EVP_PKEY_decapsulate_init);
 }
 
 static size_t share_size(const kem *self)

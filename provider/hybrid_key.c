@@ -1,14 +1,10 @@
-/* Key management for the hybrid groups. */
+/* The key object of the hybrid groups. */
 #include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/params.h>
 
 #include "hybrid.h"
-#include "keymgmt.h"
-
-#define PRIVATE OSSL_KEYMGMT_SELECT_PRIVATE_KEY
-#define EITHER OSSL_KEYMGMT_SELECT_KEYPAIR
 
 #define ROW(symbol, name, tls_id, kem, group, security_bits)                                       \
     {name, tls_id, kem, KP_INDEX_##group, security_bits},
@@ -24,23 +20,14 @@ bool kp_hybrid_is_usable(kp_host *host, const kp_hybrid *hybrid)
     return found;
 }
 
-static kp_host *host_of(const kp_hybrid_key *key)
-{
-    return key->curve->type->host;
-}
-
 static bool lattice_failed(const kp_hybrid_key *key)
 {
-    return KP_FAIL(host_of(key), KP_LIBCRYPTO_FAILED, "the %s part of a %s key", key->hybrid->kem,
-                   key->hybrid->name);
+    return KP_FAIL(kp_hybrid_host(key), KP_LIBCRYPTO_FAILED, "the %s part of a %s key",
+                   key->hybrid->kem, key->hybrid->name);
 }
 
-/* ---- Keys ---- */
-
-static void free_key(void *data)
+void kp_hybrid_key_free(kp_hybrid_key *key)
 {
-    kp_hybrid_key *key = data;
-
     if (key != NULL) {
         EVP_PKEY_free(key->lattice);
         kp_key_free(key->curve);
@@ -60,7 +47,7 @@ static kp_hybrid_key *new_key_with(const kp_hybrid *hybrid, kp_key *curve)
     return key;
 }
 
-static kp_hybrid_key *new_key(kp_host *host, const kp_hybrid *hybrid)
+kp_hybrid_key *kp_hybrid_key_new(kp_host *host, const kp_hybrid *hybrid)
 {
     return new_key_with(hybrid, kp_key_new(&host->types[hybrid->group]));
 }
@@ -72,7 +59,7 @@ static bool split(const kp_hybrid_key *key, kummer_span *half, size_t curve_size
     if (half->bytes == NULL)
         return true;
     if (half->size <= curve_size)
-        return KP_FAIL(host_of(key), KP_WRONG_LENGTH, "%s %s: %zu bytes are too few",
+        return KP_FAIL(kp_hybrid_host(key), KP_WRONG_LENGTH, "%s %s: %zu bytes are too few",
                        key->hybrid->name, name, half->size);
 
     const size_t lattice_size = half->size - curve_size;
@@ -81,7 +68,7 @@ static bool split(const kp_hybrid_key *key, kummer_span *half, size_t curve_size
     return true;
 }
 
-static bool set_halves(kp_hybrid_key *key, kummer_span private_key, kummer_span public_key)
+bool kp_hybrid_key_set(kp_hybrid_key *key, kummer_span private_key, kummer_span public_key)
 {
     const kummer_algorithm *group = key->curve->type->algorithm;
     const int selection = private_key.bytes != NULL ? EVP_PKEY_KEYPAIR : EVP_PKEY_PUBLIC_KEY;
@@ -93,7 +80,8 @@ static bool set_halves(kp_hybrid_key *key, kummer_span private_key, kummer_span 
         !split(key, &public_key, group->public_size, OSSL_PKEY_PARAM_PUB_KEY, &next))
         return false;
 
-    EVP_PKEY_CTX *maker = EVP_PKEY_CTX_new_from_name(host_of(key)->library, key->hybrid->kem, NULL);
+    EVP_PKEY_CTX *maker =
+        EVP_PKEY_CTX_new_from_name(kp_hybrid_host(key)->library, key->hybrid->kem, NULL);
     bool ok = (maker != NULL && EVP_PKEY_fromdata_init(maker) > 0 &&
                EVP_PKEY_fromdata(maker, &lattice, selection, params) > 0) ||
               lattice_failed(key);
@@ -107,8 +95,7 @@ static bool set_halves(kp_hybrid_key *key, kummer_span private_key, kummer_span 
     return true;
 }
 
-/* Leaves `joined` empty if the key lacks that half. */
-static bool join_half(const kp_hybrid_key *key, bool private_half, kp_bytes *joined)
+bool kp_hybrid_key_half(const kp_hybrid_key *key, bool private_half, kp_bytes *joined)
 {
     const char *name = private_half ? OSSL_PKEY_PARAM_PRIV_KEY : OSSL_PKEY_PARAM_PUB_KEY;
     const kummer_span curve = private_half ? kp_key_private(key->curve) : kp_key_public(key->curve);
@@ -119,195 +106,33 @@ static bool join_half(const kp_hybrid_key *key, bool private_half, kp_bytes *joi
     if (!EVP_PKEY_get_octet_string_param(key->lattice, name, NULL, 0, &size))
         return lattice_failed(key);
 
-    uint8_t *lattice = OPENSSL_malloc(size);
+    uint8_t *lattice = kp_allocate_secret(kp_hybrid_host(key), size);
     const kummer_span parts[] = {{lattice, size}, curve};
     bool ok =
         lattice != NULL && EVP_PKEY_get_octet_string_param(key->lattice, name, lattice, size, NULL)
-            ? kp_bytes_join(host_of(key), joined, parts, 2)
+            ? kp_bytes_join(kp_hybrid_host(key), joined, parts, 2)
             : lattice_failed(key);
-    OPENSSL_clear_free(lattice, size);
+    OPENSSL_secure_clear_free(lattice, size);
     return ok;
 }
 
 /* The ML-KEM key is never changed, only replaced, so copies can share it. */
-static void *duplicate(const void *data, int selection)
+kp_hybrid_key *kp_hybrid_key_copy(const kp_hybrid_key *key, int selection)
 {
-    const kp_hybrid_key *key = data;
-    kp_hybrid_key *copy =
-        key != NULL ? new_key_with(key->hybrid, kp_key_copy(key->curve, selection)) : NULL;
+    kp_hybrid_key *copy = new_key_with(key->hybrid, kp_key_copy(key->curve, selection));
 
     if (copy == NULL || !copy->curve->has_public)
         return copy;
     if (!EVP_PKEY_up_ref(key->lattice)) {
-        free_key(copy);
+        kp_hybrid_key_free(copy);
         return NULL;
     }
     copy->lattice = key->lattice;
     return copy;
 }
 
-static int has(const void *data, int selection)
+bool kp_hybrid_key_generate(kp_hybrid_key *key)
 {
-    const kp_hybrid_key *key = data;
-
-    return key != NULL && kp_key_has(key->curve, selection);
+    key->lattice = EVP_PKEY_Q_keygen(kp_hybrid_host(key)->library, NULL, key->hybrid->kem);
+    return (key->lattice != NULL || lattice_failed(key)) && kp_key_generate(key->curve);
 }
-
-static int match(const void *data, const void *other_data, int selection)
-{
-    const kp_hybrid_key *key = data;
-    const kp_hybrid_key *other = other_data;
-
-    return kp_key_matches(key->curve, other->curve, selection) &&
-           ((selection & EITHER) == 0 || EVP_PKEY_eq(key->lattice, other->lattice) == 1);
-}
-
-/* ML-KEM checks its keys as it imports them. */
-static int validate(const void *data, int selection, ossl_unused int thoroughness)
-{
-    const kp_hybrid_key *key = data;
-
-    return key != NULL && kp_key_validate(key->curve, selection);
-}
-
-static int import(void *key, int selection, const OSSL_PARAM params[])
-{
-    kummer_span private_key;
-    kummer_span public_key;
-
-    return key != NULL &&
-           kp_read_halves(host_of(key), selection, params, &private_key, &public_key) &&
-           set_halves(key, private_key, public_key);
-}
-
-static int export(void *key, int selection, OSSL_CALLBACK *callback, void *argument)
-{
-    kp_bytes private_key = {NULL, 0};
-    kp_bytes public_key = {NULL, 0};
-    bool ok =
-        key != NULL && join_half(key, false, &public_key) &&
-        ((selection & PRIVATE) == 0 || join_half(key, true, &private_key)) &&
-        kp_export_halves(kp_span(private_key), kp_span(public_key), selection, callback, argument);
-
-    kp_bytes_clear(&private_key);
-    kp_bytes_clear(&public_key);
-    return ok;
-}
-
-/* ---- A key's parameters ---- */
-
-static bool answer_half(const kp_hybrid_key *key, OSSL_PARAM params[], const char *name,
-                        bool private_half)
-{
-    kp_bytes half = {NULL, 0};
-    bool ok = OSSL_PARAM_locate(params, name) == NULL ||
-              (join_half(key, private_half, &half) &&
-               kp_answer_bytes(host_of(key), params, name, kp_span(half)));
-
-    kp_bytes_clear(&half);
-    return ok;
-}
-
-static int get_params(void *data, OSSL_PARAM params[])
-{
-    const kp_hybrid_key *key = data;
-
-    if (key == NULL)
-        return false;
-    if (key->lattice != NULL) {
-        const int share_size = (int)key->curve->type->algorithm->public_size;
-
-        if (!kp_answer_int(params, OSSL_PKEY_PARAM_BITS, EVP_PKEY_get_bits(key->lattice)) ||
-#ifdef OSSL_PKEY_PARAM_SECURITY_CATEGORY
-            !kp_answer_int(params, OSSL_PKEY_PARAM_SECURITY_CATEGORY,
-                           EVP_PKEY_get_security_category(key->lattice)) ||
-#endif
-            !kp_answer_int(params, OSSL_PKEY_PARAM_MAX_SIZE,
-                           EVP_PKEY_get_size(key->lattice) + share_size))
-            return false;
-    }
-    return kp_answer_int(params, OSSL_PKEY_PARAM_SECURITY_BITS, key->hybrid->security_bits) &&
-           answer_half(key, params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, false) &&
-           answer_half(key, params, OSSL_PKEY_PARAM_PUB_KEY, false) &&
-           answer_half(key, params, OSSL_PKEY_PARAM_PRIV_KEY, true);
-}
-
-static int set_params(void *key, const OSSL_PARAM params[])
-{
-    kummer_span share;
-
-    return key != NULL &&
-           kp_read_bytes(host_of(key), params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, &share) &&
-           (share.bytes == NULL || set_halves(key, KP_NO_BYTES, share));
-}
-
-/* ---- Generation ---- */
-
-typedef struct generator {
-    kp_host *host;
-    const kp_hybrid *hybrid;
-    int selection;
-} generator;
-
-static void free_generator(void *context)
-{
-    OPENSSL_free(context);
-}
-
-static const OSSL_PARAM *generation_params(ossl_unused void *context, ossl_unused void *provctx)
-{
-    static const OSSL_PARAM params[] = {OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_GROUP_NAME, NULL, 0),
-                                        OSSL_PARAM_END};
-    return params;
-}
-
-static int set_generation_params(void *context, const OSSL_PARAM params[])
-{
-    const generator *self = context;
-
-    return self != NULL &&
-           kp_expect_text(self->host, params, OSSL_PKEY_PARAM_GROUP_NAME, self->hybrid->name);
-}
-
-static void *new_generator(generator settings, const OSSL_PARAM params[])
-{
-    generator *self =
-        set_generation_params(&settings, params) ? kp_allocate(settings.host, sizeof *self) : NULL;
-
-    if (self != NULL)
-        *self = settings;
-    return self;
-}
-
-static void *generate(void *context, ossl_unused OSSL_CALLBACK *progress,
-                      ossl_unused void *argument)
-{
-    const generator *self = context;
-    kp_hybrid_key *key = self != NULL ? new_key(self->host, self->hybrid) : NULL;
-
-    if (key == NULL || (self->selection & EITHER) == 0)
-        return key;
-    key->lattice = EVP_PKEY_Q_keygen(self->host->library, NULL, self->hybrid->kem);
-    if ((key->lattice != NULL || lattice_failed(key)) && kp_key_generate(key->curve))
-        return key;
-    free_key(key);
-    return NULL;
-}
-
-#define KEY_MANAGER(symbol, ...)                                                                   \
-    static void *new_##symbol##_key(void *provctx)                                                 \
-    {                                                                                              \
-        return new_key(provctx, &kp_hybrids[KP_HYBRID_##symbol]);                                  \
-    }                                                                                              \
-    static void *new_##symbol##_generator(void *provctx, int selection, const OSSL_PARAM params[]) \
-    {                                                                                              \
-        return new_generator((generator){provctx, &kp_hybrids[KP_HYBRID_##symbol], selection},     \
-                             params);                                                              \
-    }                                                                                              \
-    static const OSSL_DISPATCH symbol##_functions[] = {                                            \
-        KP_KEYMGMT_ENTRIES(symbol), KP_GROUP_ENTRIES(get_params, set_params),                      \
-        KP_ENTRY(KEYMGMT_GEN_SETTABLE_PARAMS, generation_params), KP_END};
-KUMMER_HYBRIDS(KEY_MANAGER)
-
-#define OFFER(symbol, name, ...) KP_OFFER(name, "", symbol##_functions)
-const OSSL_ALGORITHM kp_hybrid_key_managers[] = {KUMMER_HYBRIDS(OFFER) KP_NO_MORE_OFFERS};

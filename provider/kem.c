@@ -9,9 +9,6 @@
 #include "provider.h"
 #include "secret.h"
 
-#define PRIVATE OSSL_KEYMGMT_SELECT_PRIVATE_KEY
-#define PUBLIC OSSL_KEYMGMT_SELECT_PUBLIC_KEY
-
 typedef struct kem {
     kp_host *host;
     kp_key *recipient;
@@ -88,12 +85,12 @@ static bool init(kem *self, kp_key *recipient, int recipient_half, kp_key *sende
 
 static int auth_encapsulate_init(void *context, void *key, void *sender, const OSSL_PARAM params[])
 {
-    return init(context, key, PUBLIC, sender, PRIVATE, params);
+    return init(context, key, KP_PUBLIC, sender, KP_PRIVATE, params);
 }
 
 static int auth_decapsulate_init(void *context, void *key, void *sender, const OSSL_PARAM params[])
 {
-    return init(context, key, PRIVATE, sender, PUBLIC, params);
+    return init(context, key, KP_PRIVATE, sender, KP_PUBLIC, params);
 }
 
 static int encapsulate_init(void *context, void *key, const OSSL_PARAM params[])

@@ -1,16 +1,10 @@
 /* Key management for every row of the table. X25519 and X448 answer as OpenSSL's own do. */
 #include <openssl/core_names.h>
-#include <openssl/crypto.h>
 #include <openssl/params.h>
 
-#include "dhkem.h"
 #include "keymgmt.h"
 #include "provider.h"
-
-static bool is_group(const kp_type *type)
-{
-    return type->algorithm->signature_size == 0;
-}
+#include "transfer.h"
 
 /* ---- Keys ---- */
 
@@ -62,7 +56,7 @@ const OSSL_PARAM *kp_half_types(int selection)
 {
     static const OSSL_PARAM params[] = {HALVES, OSSL_PARAM_END};
 
-    return (selection & OSSL_KEYMGMT_SELECT_KEYPAIR) != 0 ? params : NULL;
+    return (selection & KP_EITHER) != 0 ? params : NULL;
 }
 
 /* ---- A key's parameters ---- */
@@ -72,8 +66,6 @@ const OSSL_PARAM *kp_half_types(int selection)
         OSSL_PARAM_int(OSSL_PKEY_PARAM_SECURITY_BITS, NULL),                                       \
         OSSL_PARAM_int(OSSL_PKEY_PARAM_MAX_SIZE, NULL)
 #define KEY_SHARE OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, NULL, 0)
-/* Accepted for likeness with OpenSSL's key types. Hashes come by the default properties. */
-#define PROPERTIES OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_PROPERTIES, NULL, 0)
 
 const OSSL_PARAM *kp_group_gettable(ossl_unused void *provctx)
 {
@@ -129,7 +121,7 @@ static int scheme_get_params(void *data, OSSL_PARAM params[])
 
 const OSSL_PARAM *kp_group_settable(ossl_unused void *provctx)
 {
-    static const OSSL_PARAM params[] = {KEY_SHARE, PROPERTIES, OSSL_PARAM_END};
+    static const OSSL_PARAM params[] = {KEY_SHARE, KP_PROPERTIES_PARAM, OSSL_PARAM_END};
 
     return params;
 }
@@ -144,103 +136,9 @@ static int group_set_params(void *data, const OSSL_PARAM params[])
            (share.bytes == NULL || kp_key_set(key, KP_NO_BYTES, share));
 }
 
-/* ---- Generation ---- */
+/* ---- Dispatch ---- */
 
-typedef struct generator {
-    kp_type *type;
-    int selection;
-    kp_bytes private_key;
-    kp_bytes ikm;
-} generator;
-
-static void free_generator(void *context)
-{
-    generator *self = context;
-
-    if (self != NULL) {
-        kp_bytes_clear(&self->private_key);
-        kp_bytes_clear(&self->ikm);
-    }
-    OPENSSL_free(self);
-}
-
-#define GIVEN_KEY OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PRIV_KEY, NULL, 0)
-
-static const OSSL_PARAM *group_generation_params(ossl_unused void *context,
-                                                 ossl_unused void *provctx)
-{
-    static const OSSL_PARAM params[] = {OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_GROUP_NAME, NULL, 0),
-                                        OSSL_PARAM_octet_string(KP_PARAM_IKM, NULL, 0), GIVEN_KEY,
-                                        PROPERTIES, OSSL_PARAM_END};
-    return params;
-}
-
-static const OSSL_PARAM *scheme_generation_params(ossl_unused void *context,
-                                                  ossl_unused void *provctx)
-{
-    static const OSSL_PARAM params[] = {GIVEN_KEY, PROPERTIES, OSSL_PARAM_END};
-
-    return params;
-}
-
-static int set_generation_params(void *context, const OSSL_PARAM params[])
-{
-    generator *self = context;
-
-    if (self == NULL)
-        return false;
-    const kp_host *host = self->type->host;
-    return kp_expect_text(host, params, OSSL_PKEY_PARAM_GROUP_NAME, self->type->algorithm->name) &&
-           kp_keep_bytes(host, params, OSSL_PKEY_PARAM_PRIV_KEY, &self->private_key) &&
-           kp_keep_bytes(host, params, KP_PARAM_IKM, &self->ikm);
-}
-
-static void *new_generator(kp_type *type, int selection, const OSSL_PARAM params[])
-{
-    generator *self = kp_allocate(type->host, sizeof *self);
-
-    if (self == NULL)
-        return NULL;
-    self->type = type;
-    self->selection = selection;
-    if (set_generation_params(self, params))
-        return self;
-    free_generator(self);
-    return NULL;
-}
-
-/* Empty keying material counts as none, as it does for OpenSSL's X25519. */
-static bool fill(const generator *self, kp_key *key)
-{
-    const kp_type *type = self->type;
-
-    if (self->ikm.size > 0 && (self->private_key.bytes != NULL || !is_group(type)))
-        return KP_FAIL(type->host, KP_BAD_PARAMETER, KP_PARAM_IKM " is for groups, without priv");
-    if (self->private_key.bytes != NULL)
-        return kp_key_set(key, kp_span(self->private_key), KP_NO_BYTES);
-    if (self->ikm.size > 0 ? !kp_dhkem_derive_key(key, kp_span(self->ikm)) : !kp_key_generate(key))
-        return false;
-    if (type->algorithm->standard)
-        kp_key_clamp(key);
-    return true;
-}
-
-static void *generate(void *context, ossl_unused OSSL_CALLBACK *progress,
-                      ossl_unused void *argument)
-{
-    const generator *self = context;
-    kp_key *key = self != NULL ? kp_key_new(self->type) : NULL;
-
-    /* TLS asks for parameters alone, to have a key that it can put the peer's share into. */
-    if (key == NULL || (self->selection & OSSL_KEYMGMT_SELECT_KEYPAIR) == 0 || fill(self, key))
-        return key;
-    kp_key_free(key);
-    return NULL;
-}
-
-/* ---- Dispatch. OpenSSL does not say which algorithm it wants, so each has two entry points. ----
- */
-
+/* OpenSSL does not say which algorithm it wants, so each has two entry points of its own. */
 #define KEY_MANAGER(symbol, ...)                                                                   \
     static void *new_##symbol##_key(void *provctx)                                                 \
     {                                                                                              \
@@ -248,18 +146,20 @@ static void *generate(void *context, ossl_unused OSSL_CALLBACK *progress,
     }                                                                                              \
     static void *new_##symbol##_generator(void *provctx, int selection, const OSSL_PARAM params[]) \
     {                                                                                              \
-        return new_generator(KP_TYPE(provctx, symbol), selection, params);                         \
+        return kp_new_generator(KP_TYPE(provctx, symbol), selection, params);                      \
     }                                                                                              \
     static const OSSL_DISPATCH symbol##_functions[] = {                                            \
-        KP_KEYMGMT_ENTRIES(symbol), KP_ENTRY(KEYMGMT_LOAD, load), __VA_ARGS__, KP_END};
+        KP_KEYMGMT_ENTRIES(symbol),                                                                \
+        KP_GENERATION_ENTRIES(kp_set_generation_params, kp_generate, kp_free_generator),           \
+        KP_ENTRY(KEYMGMT_LOAD, load), __VA_ARGS__, KP_END};
 
 #define GROUP(symbol, name, oid)                                                                   \
     KEY_MANAGER(symbol, KP_GROUP_ENTRIES(group_get_params, group_set_params),                      \
-                KP_ENTRY(KEYMGMT_GEN_SETTABLE_PARAMS, group_generation_params))
+                KP_ENTRY(KEYMGMT_GEN_SETTABLE_PARAMS, kp_group_generation_params))
 #define SCHEME(symbol, name, oid)                                                                  \
     KEY_MANAGER(symbol, KP_ENTRY(KEYMGMT_GET_PARAMS, scheme_get_params),                           \
                 KP_ENTRY(KEYMGMT_GETTABLE_PARAMS, scheme_gettable),                                \
-                KP_ENTRY(KEYMGMT_GEN_SETTABLE_PARAMS, scheme_generation_params))
+                KP_ENTRY(KEYMGMT_GEN_SETTABLE_PARAMS, kp_scheme_generation_params))
 KUMMER_GROUPS(GROUP)
 KUMMER_SIGNATURES(SCHEME)
 

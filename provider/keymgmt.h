@@ -1,9 +1,21 @@
-/* What the key managers of plain and hybrid keys have in common. */
+/* The parts that the key managers of plain and hybrid keys are put together from. */
 #ifndef KP_KEYMGMT_H
 #define KP_KEYMGMT_H
 
 #include "host.h"
 
+/* Accepted for likeness with OpenSSL's key types. Hashes come by the default properties. */
+#define KP_PROPERTIES_PARAM OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_PROPERTIES, NULL, 0)
+
+/* keygen.c */
+void *kp_new_generator(kp_type *type, int selection, const OSSL_PARAM params[]);
+void kp_free_generator(void *context);
+const OSSL_PARAM *kp_group_generation_params(void *context, void *provctx);
+const OSSL_PARAM *kp_scheme_generation_params(void *context, void *provctx);
+int kp_set_generation_params(void *context, const OSSL_PARAM params[]);
+void *kp_generate(void *context, OSSL_CALLBACK *progress, void *argument);
+
+/* keymgmt.c */
 const OSSL_PARAM *kp_half_types(int selection);
 const OSSL_PARAM *kp_group_gettable(void *provctx);
 const OSSL_PARAM *kp_group_settable(void *provctx);
@@ -15,9 +27,11 @@ const OSSL_PARAM *kp_group_settable(void *provctx);
         KP_ENTRY(KEYMGMT_MATCH, match), KP_ENTRY(KEYMGMT_VALIDATE, validate),                      \
         KP_ENTRY(KEYMGMT_IMPORT, import), KP_ENTRY(KEYMGMT_IMPORT_TYPES, kp_half_types),           \
         KP_ENTRY(KEYMGMT_EXPORT, export), KP_ENTRY(KEYMGMT_EXPORT_TYPES, kp_half_types),           \
-        KP_ENTRY(KEYMGMT_GEN_INIT, new_##symbol##_generator),                                      \
-        KP_ENTRY(KEYMGMT_GEN_SET_PARAMS, set_generation_params), KP_ENTRY(KEYMGMT_GEN, generate),  \
-        KP_ENTRY(KEYMGMT_GEN_CLEANUP, free_generator)
+        KP_ENTRY(KEYMGMT_GEN_INIT, new_##symbol##_generator)
+
+#define KP_GENERATION_ENTRIES(set, generate, free)                                                 \
+    KP_ENTRY(KEYMGMT_GEN_SET_PARAMS, set), KP_ENTRY(KEYMGMT_GEN, generate),                        \
+        KP_ENTRY(KEYMGMT_GEN_CLEANUP, free)
 
 #define KP_GROUP_ENTRIES(get, set)                                                                 \
     KP_ENTRY(KEYMGMT_GET_PARAMS, get), KP_ENTRY(KEYMGMT_GETTABLE_PARAMS, kp_group_gettable),       \

@@ -4,6 +4,7 @@
 #include <openssl/conf.h>
 #include <openssl/crypto.h>
 
+#include "files.h"
 #include "provider.h"
 
 static bool is_named(const char *name, const char *text, size_t size)
@@ -61,9 +62,17 @@ bool kp_select(const kp_host *host, kp_selection *selection, const char *list)
     return true;
 }
 
+static bool needs_decoders(const kp_selection *selection)
+{
+    for (size_t i = 0; i < KP_TYPE_COUNT; i++)
+        if (selection->types[i] && !kummer_algorithm_at(i)->standard)
+            return true;
+    return false;
+}
+
 bool kp_is_selected(const kp_selection *selection, const char *names)
 {
     const bool *flag = find_flag((kp_selection *)selection, names, strcspn(names, ":"));
 
-    return flag != NULL && *flag;
+    return strcmp(names, KP_SCREEN_NAME) == 0 ? needs_decoders(selection) : flag != NULL && *flag;
 }

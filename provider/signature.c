@@ -13,9 +13,6 @@
 #include "message.h"
 #include "provider.h"
 
-#define PRIVATE OSSL_KEYMGMT_SELECT_PRIVATE_KEY
-#define PUBLIC OSSL_KEYMGMT_SELECT_PUBLIC_KEY
-
 /* OpenSSL's name for the signature that a streamed verification checks, from 3.4. */
 #define PARAM_SIGNATURE "signature"
 /* EdDSA's context string. We have none, and must not let a caller think that one was signed. */
@@ -148,17 +145,17 @@ static bool init(signer *self, kp_key *key, int half, const char *digest, const 
 
 static int sign_init(void *context, void *key, const OSSL_PARAM params[])
 {
-    return init(context, key, PRIVATE, NULL, params);
+    return init(context, key, KP_PRIVATE, NULL, params);
 }
 
 static int verify_init(void *context, void *key, const OSSL_PARAM params[])
 {
-    return init(context, key, PUBLIC, NULL, params);
+    return init(context, key, KP_PUBLIC, NULL, params);
 }
 
 static int digest_sign_init(void *context, const char *digest, void *key, const OSSL_PARAM params[])
 {
-    return init(context, key, PRIVATE, digest, params);
+    return init(context, key, KP_PRIVATE, digest, params);
 }
 
 static int digest_verify_init(void *context, const char *digest, void *key,
@@ -168,7 +165,7 @@ static int digest_verify_init(void *context, const char *digest, void *key,
 
     if (digest != NULL && nominal != NULL && strcmp(digest, nominal) == 0)
         digest = NULL;
-    return init(context, key, PUBLIC, digest, params);
+    return init(context, key, KP_PUBLIC, digest, params);
 }
 
 /* ---- Signing and verifying ---- */
@@ -195,10 +192,9 @@ static bool sign_message(signer *self, uint8_t *signature, size_t *size, size_t 
     if (signature == NULL)
         return kp_report_size(size, needed);
     if (!kp_has_room(scheme, "signature", signature, &room, needed) ||
-        !kp_key_require(self->key, PRIVATE) || !open_hash(self))
+        !kp_key_require(self->key, KP_PRIVATE) || !open_hash(self))
         return false;
-    /* Its last hash is of public data, so only a failure can leave the nonce in the hash's state.
-     */
+    /* The last hash is of public data, so only a failure can leave the nonce in its state. */
     if (kp_succeeded(scheme,
                      kummer_sign(self->key->secret->signer, signature, message, &self->hash)))
         return kp_report_size(size, needed);

@@ -18,7 +18,7 @@ const OSSL_ITEM kp_reason_strings[] = {
     {KP_NOT_CANONICAL, "public key is not fully reduced, or has unused bits set"},
     {KP_NOT_ON_CURVE, "public key is not on the curve"},
     {KP_SMALL_ORDER, "public key has small order, or lies outside the subgroup"},
-    {KP_NEUTRAL_RESULT, "shared secret is the neutral point: the peer has small order"},
+    {KP_NEUTRAL_RESULT, "shared secret is the neutral point, as from a peer of small order"},
     {KP_NEUTRAL_PUBLIC_KEY, "private key has a neutral public key"},
     {KP_HALVES_DIFFER, "public key does not match the private key"},
     {KP_NO_PRIVATE_KEY, "no private key"},

@@ -2,17 +2,11 @@
 
 #include <string.h>
 
-#include <openssl/core_names.h>
 #include <openssl/crypto.h>
-#include <openssl/params.h>
 
 #include "hash.h"
 #include "random.h"
 #include "secret.h"
-
-#define PRIVATE OSSL_KEYMGMT_SELECT_PRIVATE_KEY
-#define PUBLIC OSSL_KEYMGMT_SELECT_PUBLIC_KEY
-#define EITHER (PRIVATE | PUBLIC)
 
 /* A draw is neutral with a chance under 2^-240, so only a broken generator uses these up. */
 #define MAX_DRAWS 4
@@ -94,7 +88,7 @@ kp_key *kp_key_copy(const kp_key *key, int selection)
 
     if (copy == NULL)
         return NULL;
-    if ((selection & PRIVATE) != 0 && key->secret != NULL) {
+    if ((selection & KP_PRIVATE) != 0 && key->secret != NULL) {
         secret = kp_allocate_secret(key->type->host, secret_size(key));
         if (secret == NULL) {
             kp_key_free(copy);
@@ -103,7 +97,7 @@ kp_key *kp_key_copy(const kp_key *key, int selection)
         memcpy(secret, key->secret, secret_size(key));
         kummer_wipe_traces(0);
     }
-    if (secret != NULL || ((selection & PUBLIC) != 0 && key->has_public))
+    if (secret != NULL || ((selection & KP_PUBLIC) != 0 && key->has_public))
         install(copy, key->public_key, secret, NULL);
     return copy;
 }
@@ -233,13 +227,11 @@ bool kp_key_generate(kp_key *key)
 void kp_key_clamp(kp_key *key)
 {
     const kummer_algorithm *group = key->type->algorithm;
-    const unsigned low_bits = group->bits % 8 != 0 ? 3 : 2;
-    const unsigned top_bit = group->bits % 8 != 0 ? 254 : 447;
     uint8_t *first = key->secret->private_key;
-    uint8_t *last = first + top_bit / 8;
-    const unsigned top = 1U << top_bit % 8;
+    uint8_t *last = first + group->clamp_top_bit / 8;
+    const unsigned top = 1U << group->clamp_top_bit % 8;
 
-    *first &= (uint8_t)(0xFFU << low_bits);
+    *first &= (uint8_t)(0xFFU << group->clamp_low_bits);
     *last = (uint8_t)((*last & (top - 1)) | top);
 }
 
@@ -261,15 +253,15 @@ kummer_span kp_key_public(const kp_key *key)
 
 bool kp_key_has(const kp_key *key, int selection)
 {
-    return ((selection & PRIVATE) == 0 || key->secret != NULL) &&
-           ((selection & PUBLIC) == 0 || key->has_public);
+    return ((selection & KP_PRIVATE) == 0 || key->secret != NULL) &&
+           ((selection & KP_PUBLIC) == 0 || key->has_public);
 }
 
 bool kp_key_require(const kp_key *key, int selection)
 {
     return kp_key_has(key, selection) ||
            KP_FAIL(key->type->host,
-                   (selection & PRIVATE) != 0 ? KP_NO_PRIVATE_KEY : KP_NO_PUBLIC_KEY, "%s",
+                   (selection & KP_PRIVATE) != 0 ? KP_NO_PRIVATE_KEY : KP_NO_PUBLIC_KEY, "%s",
                    key->type->algorithm->name);
 }
 
@@ -277,11 +269,11 @@ bool kp_key_matches(const kp_key *key, const kp_key *other, int selection)
 {
     if (key->type != other->type)
         return false;
-    if ((selection & EITHER) == 0)
+    if ((selection & KP_EITHER) == 0)
         return true;
 
     kummer_span (*half)(const kp_key *) =
-        (selection & PUBLIC) != 0 ? kp_key_public : kp_key_private;
+        (selection & KP_PUBLIC) != 0 ? kp_key_public : kp_key_private;
     kummer_span ours = half(key);
     kummer_span theirs = half(other);
     return ours.bytes != NULL && theirs.bytes != NULL &&
@@ -297,64 +289,17 @@ bool kp_key_validate(const kp_key *key, int selection)
     if (!kp_key_require(key, selection))
         return false;
     if (algorithm->standard)
-        return (selection & EITHER) != EITHER ||
+        return (selection & KP_EITHER) != KP_EITHER ||
                derive_public(key, key->secret, public_key, key->public_key);
-    return (selection & PUBLIC) == 0 || signs(key) ||
+    return (selection & KP_PUBLIC) == 0 || signs(key) ||
            kp_succeeded(key->type, kummer_check_peer_vartime(algorithm, key->public_key));
-}
-
-/* ---- Import and export ---- */
-
-bool kp_read_halves(const kp_host *host, int selection, const OSSL_PARAM params[],
-                    kummer_span *private_key, kummer_span *public_key)
-{
-    *private_key = *public_key = KP_NO_BYTES;
-    if ((selection & EITHER) == 0)
-        return KP_FAIL(host, KP_BAD_PARAMETER, "the key type has no domain parameters");
-    /* X25519MLKEM768 passes `pub` without selecting it. */
-    return kp_read_bytes(host, params, OSSL_PKEY_PARAM_PUB_KEY, public_key) &&
-           ((selection & PRIVATE) == 0 ||
-            kp_read_bytes(host, params, OSSL_PKEY_PARAM_PRIV_KEY, private_key));
-}
-
-bool kp_export_halves(kummer_span private_key, kummer_span public_key, int selection,
-                      OSSL_CALLBACK *callback, void *argument)
-{
-    OSSL_PARAM params[] = {
-        OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, (void *)public_key.bytes, public_key.size),
-        OSSL_PARAM_END,
-        OSSL_PARAM_END,
-    };
-
-    if ((selection & EITHER) == 0 || public_key.bytes == NULL)
-        return false;
-    if ((selection & PRIVATE) != 0 && private_key.bytes != NULL)
-        params[1] = OSSL_PARAM_construct_octet_string(OSSL_PKEY_PARAM_PRIV_KEY,
-                                                      (void *)private_key.bytes, private_key.size);
-    bool ok = callback(params, argument) > 0;
-    kp_wipe_traces();
-    return ok;
-}
-
-bool kp_key_import(kp_key *key, int selection, const OSSL_PARAM params[])
-{
-    kummer_span private_key;
-    kummer_span public_key;
-
-    return kp_read_halves(key->type->host, selection, params, &private_key, &public_key) &&
-           kp_key_set(key, private_key, public_key);
-}
-
-bool kp_key_export(const kp_key *key, int selection, OSSL_CALLBACK *callback, void *argument)
-{
-    return kp_export_halves(kp_key_private(key), kp_key_public(key), selection, callback, argument);
 }
 
 /* ---- Using a key ---- */
 
 bool kp_key_agree(const kp_key *key, uint8_t *secret, const uint8_t *peer)
 {
-    return kp_key_require(key, PRIVATE) &&
+    return kp_key_require(key, KP_PRIVATE) &&
            kp_succeeded(key->type, kummer_shared_secret(key->type->algorithm, secret,
                                                         key->secret->private_key, peer));
 }
@@ -363,7 +308,7 @@ const kummer_verifying_key *kp_key_verifier(kp_key *key)
 {
     kummer_verifying_key *empty = NULL;
 
-    if (key->verifier == NULL && kp_key_require(key, PUBLIC)) {
+    if (key->verifier == NULL && kp_key_require(key, KP_PUBLIC)) {
         kummer_verifying_key *verifier = new_verifier(key->type, key->public_key);
 
         if (!atomic_compare_exchange_strong(&key->verifier, &empty, verifier))

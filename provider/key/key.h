@@ -5,6 +5,11 @@
 
 #include "bytes.h"
 
+/* The halves of a key, as bits of a selection. */
+#define KP_PRIVATE OSSL_KEYMGMT_SELECT_PRIVATE_KEY
+#define KP_PUBLIC OSSL_KEYMGMT_SELECT_PUBLIC_KEY
+#define KP_EITHER (KP_PRIVATE | KP_PUBLIC)
+
 typedef struct kp_secret {
     uint8_t private_key[KUMMER_MAX_KEY_SIZE];
     kummer_signing_key signer[]; /* one for a signature scheme, none for a group */
@@ -26,7 +31,6 @@ kp_key *kp_key_hold(kp_key *key);
 void kp_key_free(kp_key *key);
 /* Makes `*slot` hold `key`, and lets go of what it held. */
 void kp_key_replace(kp_key **slot, kp_key *key);
-/* `selection` is a set of OSSL_KEYMGMT_SELECT_ bits, here and below. */
 kp_key *kp_key_copy(const kp_key *key, int selection);
 
 /* Either half may have NULL bytes. A private key brings its public key with it. */
@@ -43,14 +47,6 @@ bool kp_key_has(const kp_key *key, int selection);
 bool kp_key_require(const kp_key *key, int selection);
 bool kp_key_matches(const kp_key *key, const kp_key *other, int selection);
 bool kp_key_validate(const kp_key *key, int selection);
-
-/* The halves as the parameters `priv` and `pub`. */
-bool kp_read_halves(const kp_host *host, int selection, const OSSL_PARAM params[],
-                    kummer_span *private_key, kummer_span *public_key);
-bool kp_export_halves(kummer_span private_key, kummer_span public_key, int selection,
-                      OSSL_CALLBACK *callback, void *argument);
-bool kp_key_import(kp_key *key, int selection, const OSSL_PARAM params[]);
-bool kp_key_export(const kp_key *key, int selection, OSSL_CALLBACK *callback, void *argument);
 
 /* The shared secret with a peer's public key. Both have the group's public size. */
 bool kp_key_agree(const kp_key *key, uint8_t *secret, const uint8_t *peer);

@@ -1,0 +1,14 @@
+/* Import and export: a key's halves as the parameters `priv` and `pub`. */
+#ifndef KP_TRANSFER_H
+#define KP_TRANSFER_H
+
+#include "key.h"
+
+bool kp_read_halves(const kp_host *host, int selection, const OSSL_PARAM params[],
+                    kummer_span *private_key, kummer_span *public_key);
+bool kp_export_halves(kummer_span private_key, kummer_span public_key, int selection,
+                      OSSL_CALLBACK *callback, void *argument);
+bool kp_key_import(kp_key *key, int selection, const OSSL_PARAM params[]);
+bool kp_key_export(const kp_key *key, int selection, OSSL_CALLBACK *callback, void *argument);
+
+#endif

@@ -1,0 +1,97 @@
+/* Key generation: from random bytes, from keying material, or from a given private key. */
+#include <openssl/core_names.h>
+#include <openssl/crypto.h>
+#include <openssl/params.h>
+
+#include "dhkem.h"
+#include "keymgmt.h"
+
+typedef struct generator {
+    kp_type *type;
+    int selection;
+    kp_bytes private_key;
+    kp_bytes ikm;
+} generator;
+
+void kp_free_generator(void *context)
+{
+    generator *self = context;
+
+    if (self != NULL) {
+        kp_bytes_clear(&self->private_key);
+        kp_bytes_clear(&self->ikm);
+    }
+    OPENSSL_free(self);
+}
+
+#define GIVEN_KEY OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PRIV_KEY, NULL, 0)
+
+const OSSL_PARAM *kp_group_generation_params(ossl_unused void *context, ossl_unused void *provctx)
+{
+    static const OSSL_PARAM params[] = {OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_GROUP_NAME, NULL, 0),
+                                        OSSL_PARAM_octet_string(KP_PARAM_IKM, NULL, 0), GIVEN_KEY,
+                                        KP_PROPERTIES_PARAM, OSSL_PARAM_END};
+    return params;
+}
+
+const OSSL_PARAM *kp_scheme_generation_params(ossl_unused void *context, ossl_unused void *provctx)
+{
+    static const OSSL_PARAM params[] = {GIVEN_KEY, KP_PROPERTIES_PARAM, OSSL_PARAM_END};
+
+    return params;
+}
+
+int kp_set_generation_params(void *context, const OSSL_PARAM params[])
+{
+    generator *self = context;
+
+    if (self == NULL)
+        return false;
+    const kp_host *host = self->type->host;
+    return kp_expect_text(host, params, OSSL_PKEY_PARAM_GROUP_NAME, self->type->algorithm->name) &&
+           kp_keep_bytes(host, params, OSSL_PKEY_PARAM_PRIV_KEY, &self->private_key) &&
+           kp_keep_bytes(host, params, KP_PARAM_IKM, &self->ikm);
+}
+
+void *kp_new_generator(kp_type *type, int selection, const OSSL_PARAM params[])
+{
+    generator *self = kp_allocate(type->host, sizeof *self);
+
+    if (self == NULL)
+        return NULL;
+    self->type = type;
+    self->selection = selection;
+    if (kp_set_generation_params(self, params))
+        return self;
+    kp_free_generator(self);
+    return NULL;
+}
+
+/* Empty keying material counts as none, as it does for OpenSSL's X25519. */
+static bool fill(const generator *self, kp_key *key)
+{
+    const kp_type *type = self->type;
+
+    if (self->ikm.size > 0 &&
+        (self->private_key.bytes != NULL || type->algorithm->signature_size != 0))
+        return KP_FAIL(type->host, KP_BAD_PARAMETER, KP_PARAM_IKM " is for groups, without priv");
+    if (self->private_key.bytes != NULL)
+        return kp_key_set(key, kp_span(self->private_key), KP_NO_BYTES);
+    if (self->ikm.size > 0 ? !kp_dhkem_derive_key(key, kp_span(self->ikm)) : !kp_key_generate(key))
+        return false;
+    if (type->algorithm->standard)
+        kp_key_clamp(key);
+    return true;
+}
+
+void *kp_generate(void *context, ossl_unused OSSL_CALLBACK *progress, ossl_unused void *argument)
+{
+    const generator *self = context;
+    kp_key *key = self != NULL ? kp_key_new(self->type) : NULL;
+
+    /* TLS asks for parameters alone, to have a key that it can put the peer's share into. */
+    if (key == NULL || (self->selection & KP_EITHER) == 0 || fill(self, key))
+        return key;
+    kp_key_free(key);
+    return NULL;
+}

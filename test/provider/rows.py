@@ -1,0 +1,20 @@
+"""The table, as parameters for tests."""
+
+import pytest
+
+from generator import table
+from support.vectors import cases
+
+NEW_GROUPS = [row for row in table.GROUPS if not row.standard]
+STANDARD_GROUPS = [row for row in table.GROUPS if row.standard]
+WITH_FILES = [*NEW_GROUPS, *table.SIGNATURES]
+KEY_TYPES = [*table.GROUPS, *table.SIGNATURES]
+
+
+def each(rows):
+    return pytest.mark.parametrize("row", rows, ids=lambda row: row.name)
+
+
+def key_pair(row):
+    """A case with `private` and `public`."""
+    return (cases(row.name, "dh") or cases(row.name, "sign"))[-1]

@@ -1,0 +1,22 @@
+if(KUMMER_KERNELS_ONLY)
+  return()
+endif()
+
+include(planted.cmake)
+add_library(planted_module MODULE $<TARGET_OBJECTS:kummer_provider>)
+set_target_properties(planted_module PROPERTIES PREFIX "" OUTPUT_NAME planted)
+target_link_libraries(planted_module PRIVATE kummer_asn1)
+kummer_plant_faults(planted_module)
+
+# Built on demand, by the tests and by tools/fuzz.
+include(ExternalProject)
+ExternalProject_Add(instrumented
+  SOURCE_DIR "${CMAKE_CURRENT_SOURCE_DIR}/instrumented"
+  BINARY_DIR "${CMAKE_CURRENT_BINARY_DIR}/instrumented"
+  CMAKE_ARGS -DCMAKE_C_COMPILER=clang "-DOPENSSL_ROOT_DIR=${OPENSSL_INCLUDE_DIR}/.."
+             "-DGENERATED_DIR=${KUMMER_GENERATED_DIR}" "-DKERNELS=$<TARGET_FILE:kummer_kernels>"
+             "-DKERNEL_DEFINITIONS=$<$<BOOL:${KUMMER_X86}>:KUMMER_X86>"
+  INSTALL_COMMAND ""
+  DEPENDS kummer_kernels
+  BUILD_ALWAYS ON
+  EXCLUDE_FROM_ALL ON)

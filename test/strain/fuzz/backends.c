@@ -1,0 +1,109 @@
+/* Every kernel that the CPU can run, against the portable one, on any bytes. */
+#include <string.h>
+
+#include "fuzz.h"
+
+#define BATCH 3
+#define ROOM (BATCH * KUMMER_MAX_KEY_SIZE)
+
+typedef struct operands {
+    uint8_t secrets[ROOM];
+    uint8_t points[ROOM];
+} operands;
+
+/* What a series of calls gave. */
+typedef struct transcript {
+    kummer_status statuses[4][BATCH];
+    uint8_t outputs[4][ROOM];
+} transcript;
+
+static void exchange(const kummer_algorithm *group, const operands *in, transcript *out)
+{
+    out->statuses[0][0] = kummer_public_key(group, out->outputs[0], in->secrets);
+    out->statuses[1][0] = kummer_shared_secret(group, out->outputs[1], in->secrets, in->points);
+    out->statuses[2][0] = kummer_check_peer_vartime(group, in->points);
+}
+
+static void batches(const kummer_algorithm *group, const operands *in, transcript *out)
+{
+    kummer_public_key_batch(group, out->outputs[0], out->statuses[0], in->secrets, BATCH);
+    kummer_shared_secret_batch(group, out->outputs[1], out->statuses[1], in->secrets, in->points,
+                               BATCH);
+}
+
+static void full_points(const kummer_algorithm *line, const operands *in, transcript *out)
+{
+    uint8_t *point = out->outputs[0];
+
+    out->statuses[0][0] = kummer_legendre_from_line(line, point, in->points, in->secrets[0] & 1);
+    out->statuses[1][0] = kummer_legendre_multiply(line, out->outputs[1], in->secrets, point);
+    out->statuses[2][0] = kummer_legendre_to_line(line, out->outputs[2], point);
+}
+
+/* The input chooses every digest, and so the scalars that a real hash would never give. */
+static int chosen_digest(void *context, uint8_t out[64], ossl_unused const kummer_span *parts,
+                         size_t count)
+{
+    memcpy(out, (const uint8_t *)context + 32 * (count % 4), 64);
+    return 1;
+}
+
+static void signatures(const kummer_algorithm *scheme, const operands *in, transcript *out)
+{
+    const kummer_hash hash = {chosen_digest, (void *)in->secrets};
+    const kummer_span own = {out->outputs[0], scheme->signature_size};
+    const kummer_span any = {in->points + scheme->public_size, scheme->signature_size};
+    kummer_signing_key signer;
+    kummer_verifying_key verifier;
+
+    if (kummer_signing_key_init(&signer, scheme, in->secrets, &hash) == KUMMER_OK &&
+        kummer_sign(&signer, out->outputs[0], ABSENT, &hash) == KUMMER_OK &&
+        kummer_verifying_key_init_vartime(&verifier, scheme, signer.public_key) == KUMMER_OK)
+        out->statuses[0][0] = kummer_verify_vartime(&verifier, own, ABSENT, &hash);
+    out->statuses[1][0] = kummer_verifying_key_init_vartime(&verifier, scheme, in->points);
+    if (out->statuses[1][0] == KUMMER_OK)
+        out->statuses[2][0] = kummer_verify_vartime(&verifier, any, ABSENT, &hash);
+}
+
+/* See the end of kernel.h. */
+static transcript run(const kummer_algorithm *algorithm, size_t kernel, uint8_t choice,
+                      const operands *in)
+{
+    kummer_kernel kernels[3] = {algorithm->kernels[0]};
+    kummer_algorithm narrowed = *algorithm;
+    transcript out;
+
+    if (kernel > 0)
+        kernels[1] = algorithm->kernels[kernel];
+    kernels[0].batch_minimum = SIZE_MAX;
+    kernels[1].batch_minimum = 0;
+    narrowed.kernels = kernels;
+    memset(&out, 0, sizeof out);
+    if (algorithm->signature_size != 0)
+        signatures(&narrowed, in, &out);
+    else
+        (choice == 0 ? batches : choice == 1 ? full_points : exchange)(&narrowed, in, &out);
+    return out;
+}
+
+void fuzz(kummer_span *input)
+{
+    const kummer_algorithm *algorithm = kummer_find(name_at(take_byte(input)));
+    const uint8_t choice = take_byte(input) % 8;
+    kummer_span secrets = take_piece(input);
+    kummer_span points = take_piece(input);
+    operands in;
+
+    if (algorithm == NULL)
+        return;
+    take_bytes(&secrets, in.secrets, sizeof in.secrets);
+    take_bytes(&points, in.points, sizeof in.points);
+
+    const transcript expected = run(algorithm, 0, choice, &in);
+    for (size_t i = 1; algorithm->kernels[i].name != NULL; i++) {
+        if (algorithm->kernels[i].backend > kummer_cpu_backend())
+            continue;
+        const transcript actual = run(algorithm, i, choice, &in);
+        CHECK(memcmp(&actual, &expected, sizeof actual) == 0);
+    }
+}

@@ -1,0 +1,38 @@
+# The fuzzers and the ThreadSanitizer build, which need clang whatever built the rest. The provider
+# and the kernels' written C are compiled again; generated code and assembly come from KERNELS.
+cmake_minimum_required(VERSION 3.22)
+project(instrumented C)
+
+find_package(OpenSSL 3.0 REQUIRED)
+get_filename_component(root ../../.. ABSOLUTE)
+set(strain "${root}/test/strain")
+include("${strain}/planted.cmake")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer)
+add_compile_definitions(${KERNEL_DEFINITIONS})
+include_directories("${root}/provider/key" "${root}/asn1" "${root}/kernels" "${GENERATED_DIR}"
+                    "${strain}")
+link_libraries(OpenSSL::Crypto)
+file(GLOB_RECURSE provider CONFIGURE_DEPENDS "${root}/provider/*.c" "${root}/asn1/*.c")
+
+# sanitize(target list) builds a target, and whatever links to it, under those sanitizers.
+function(sanitize target list)
+  target_compile_options(${target} PUBLIC -fsanitize=${list} -fno-sanitize-recover=all)
+  target_link_options(${target} PUBLIC -fsanitize=${list})
+endfunction()
+
+set(kernels dispatch.c modular.c prime/exchange.c prime/legendre.c prime/multiply.c prime/qdsa.c
+            binary/exchange.c fourq/encoding.c fourq/exchange.c fourq/schnorrq.c)
+list(TRANSFORM kernels PREPEND "${root}/kernels/")
+add_library(fuzzed STATIC ${provider} ${kernels} "${strain}/harness.c" "${strain}/fuzz/fuzz.c")
+target_link_libraries(fuzzed PUBLIC "${KERNELS}")
+sanitize(fuzzed fuzzer,address,undefined)
+# OpenSSL calls every provider through pointers whose types differ in their `void *` arguments.
+target_compile_options(fuzzed PUBLIC $<$<VERSION_GREATER_EQUAL:$<C_COMPILER_VERSION>,17>:-fno-sanitize=function>)
+foreach(name backends decapsulate decoders import parameters verify)
+  add_executable(fuzz-${name} "${strain}/fuzz/${name}.c")
+  target_link_libraries(fuzz-${name} PRIVATE -Wl,--start-group fuzzed "${KERNELS}" -Wl,--end-group)
+  kummer_plant_faults(fuzz-${name})
+endforeach()
