@@ -61,6 +61,7 @@ static bool decode(kp_type *type, OSSL_CORE_BIO *in, reader *read, OSSL_CALLBACK
  * OSSL_STORE, through which the openssl command reads files, drops a key decoder's errors and says
  * "unsupported". It keeps those of a decoder from DER to DER. So we have one, which passes nothing
  * on and only refuses what ours would. Unlike their other callers, the store selects nothing.
+ * From 3.5 it asks such a decoder only about private keys in DER.
  */
 static bool screen(kp_host *host, OSSL_CORE_BIO *in, reader *read, int selection)
 {

@@ -2,6 +2,7 @@
 #include <pthread.h>
 
 #include <openssl/crypto.h>
+#include <openssl/objects.h>
 
 #include "provider.h"
 
@@ -30,6 +31,8 @@ bool kp_register_objects(const kp_host *host, const kp_selection *selection)
 {
     bool ok = true;
 
+    /* A first look-up may read openssl.cnf and load us again, so it precedes the lock. */
+    (void)OBJ_sn2nid("kummer");
     pthread_mutex_lock(&registering);
     for (size_t i = 0; ok && i < KP_TYPE_COUNT; i++)
         if (selection->types[i] && !kummer_algorithm_at(i)->standard)

@@ -4,6 +4,8 @@ import re
 
 from support.build import BUILD
 
+ANNOUNCE = {"PLANT": "announce"}
+
 
 def edited(path, conf, *changes):
     """Writes `conf` to `path`, with each (old, new) replaced."""
@@ -29,3 +31,7 @@ def with_planted_module(directory, conf):
 def announced(log):
     """Which kernels ran under PLANT=announce, as in {"public_key X25519"}."""
     return set(re.findall(r"kummer ran (\w+ \S+)", log))
+
+
+def both_kernels(name):
+    return {f"public_key {name}", f"shared_secret {name}"}

@@ -5,7 +5,7 @@ import pytest
 from support.build import BUILD
 from support.commands import STOCK
 
-from .evp import OURS, Crypto
+from .evp import OURS, Crypto, outcome
 
 
 @pytest.fixture(scope="module")
@@ -38,3 +38,15 @@ def dropin_evp(processes):
 @pytest.fixture
 def stock_evp(processes):
     yield from borrow(processes, STOCK)
+
+
+@pytest.fixture
+def alike(dropin_evp, stock_evp):
+    """Runs a function on both, and returns the one result; None stands for a refusal."""
+
+    def run(function):
+        ours, theirs = outcome(function, dropin_evp), outcome(function, stock_evp)
+        assert ours == theirs
+        return ours
+
+    return run

@@ -40,3 +40,17 @@ def pem(label, der):
     text = base64.b64encode(der).decode()
     lines = [text[i : i + 64] for i in range(0, len(text), 64)]
     return "\n".join([f"-----BEGIN {label}-----", *lines, f"-----END {label}-----", ""]).encode()
+
+
+def children(sequence):
+    """The items in a SEQUENCE, each whole."""
+
+    def measure(data):
+        extra = data[1] - 128 if data[1] > 128 else 0
+        return 2 + extra, int.from_bytes(data[2 : 2 + extra], "big") if extra else data[1]
+
+    rest, items = sequence[measure(sequence)[0] :], []
+    while rest:
+        size = sum(measure(rest))
+        items, rest = [*items, rest[:size]], rest[size:]
+    return items

@@ -38,7 +38,10 @@ class Crypto(Bridge):
     def _key_from(self, function, context, *arguments):
         key = word()
         self.do(function, context, key, *arguments)
-        return Key(self, self.own(value_of(key), "EVP_PKEY_free"))
+        return self.adopt(key)
+
+    def adopt(self, pointer):
+        return Key(self, self.own(value_of(pointer), "EVP_PKEY_free"))
 
     def new_key(self, function, *arguments):
         return Key(self, self.new(function, *arguments, free="EVP_PKEY_free"))
@@ -72,7 +75,7 @@ class Crypto(Bridge):
         if passphrase is not None:
             self.do("OSSL_DECODER_CTX_set_passphrase", decoder, passphrase, len(passphrase))
         self.do("OSSL_DECODER_from_data", decoder, self.pointer_to(data), word(len(data)))
-        return Key(self, self.own(value_of(self.read(slot, 8)), "EVP_PKEY_free"))
+        return self.adopt(self.read(slot, 8))
 
     def outputs(self, function, subject, *inputs, count=1):
         """Asks function(subject, (buffer, &size) * count, *inputs) for sizes, and then for bytes.

@@ -3,12 +3,16 @@
 import pytest
 
 from generator import table
+from support.build import BUILD
 from support.vectors import cases
 
 NEW_GROUPS = [row for row in table.GROUPS if not row.standard]
 STANDARD_GROUPS = [row for row in table.GROUPS if row.standard]
 WITH_FILES = [*NEW_GROUPS, *table.SIGNATURES]
 KEY_TYPES = [*table.GROUPS, *table.SIGNATURES]
+
+# Whether the openssl command can say why a PEM file was refused: see asn1/decoder.c.
+STORE_KEEPS_CAUSES = BUILD.openssl_version < (3, 5)
 
 
 def each(rows):

@@ -14,7 +14,7 @@ from . import der
 from .bridge import Refusal, blank, word
 from .configurations import with_planted_module
 from .evp import OURS, Crypto, refused
-from .rows import NEW_GROUPS, each, key_pair
+from .rows import NEW_GROUPS, STORE_KEEPS_CAUSES, each, key_pair
 
 REASONS = {
     Status.NOT_CANONICAL: "not fully reduced, or has unused bits set",
@@ -88,7 +88,9 @@ def test_pkeyutl_shows_each_kind_of_refusal(row, openssl, tmp_path):
     kinds = {reason_for(row, case): case for case in cases(row.name, "dh_refused")}
     for reason, case in kinds.items():
         result = openssl.refuses(*write_keys(tmp_path, row, case))
-        assert reason in result.stderr and result.stdout == b""
+        assert result.stdout == b""
+        if STORE_KEEPS_CAUSES or "Could not find" not in result.stderr:
+            assert reason in result.stderr
 
 
 def test_a_context_serves_many_peers_and_outlives_its_original(evp):

@@ -9,7 +9,7 @@ from generator import table
 from . import der
 from .der import algorithm, item, pem, pkcs8, private_key_info, spki
 from .evp import KEYPAIR, PARAMETERS, PUBLIC, outcome, refused
-from .rows import KEY_TYPES, WITH_FILES, each, key_pair
+from .rows import KEY_TYPES, STORE_KEEPS_CAUSES, WITH_FILES, each, key_pair
 
 ROW = table.GROUP["KL2663"]
 OID, PRIVATE_KEY, PUBLIC_KEY = ROW.oid, key_pair(ROW).private, key_pair(ROW).public
@@ -47,7 +47,9 @@ def test_decoders_read_them(row, evp):
 def test_text(row, evp):
     case = key_pair(row)
     key = evp.private(row.name, case.private)
-    private, public = (re.sub(r"[:\s]", "", key.encode(s, "TEXT").decode()) for s in (KEYPAIR, PUBLIC))
+    private, public = (
+        re.sub(r"[:\s]", "", key.encode(s, "TEXT").decode()) for s in (KEYPAIR, PUBLIC)
+    )
     assert private == f"{row.name}Private-Keypriv{case.private.hex()}pub{case.public.hex()}"
     assert public == f"{row.name}Public-Keypub{case.public.hex()}"
 
@@ -198,7 +200,11 @@ def test_the_command_names_what_is_wrong_with_a_file(reason, openssl, tmp_path):
     is_public = data[2] == 0x30
     (tmp_path / "bad").write_bytes(pem("PUBLIC KEY" if is_public else "PRIVATE KEY", data))
     result = openssl.refuses("pkey", *["-pubin"][:is_public], "-in", "bad")
-    assert result.stdout == b"" and reason in result.stderr
+    assert result.stdout == b""
+    assert (reason if STORE_KEEPS_CAUSES else "unsupported") in result.stderr
+    if not is_public:
+        (tmp_path / "bad").write_bytes(data)
+        assert reason in openssl.refuses("pkey", "-in", "bad").stderr
 
 
 @pytest.mark.parametrize("kind", ["RSA", "EC -pkeyopt group:P-256", "ED25519", "X25519", "X448"])
@@ -216,7 +222,9 @@ def test_the_default_providers_x25519_has_a_raw_form_too(evp):
         arguments = None, row.name, "provider=default", case.private, len(case.private)
         key = evp.new_key("EVP_PKEY_new_raw_private_key_ex", *arguments)
         assert key.provider == "default"
-        assert key.encode(KEYPAIR, "raw") == case.private and key.encode(PUBLIC, "raw") == case.public
+        assert (
+            key.encode(KEYPAIR, "raw") == case.private and key.encode(PUBLIC, "raw") == case.public
+        )
 
 
 def test_the_older_calls_read_and_write_our_keys(evp):

@@ -1,5 +1,7 @@
 """DHKEM."""
 
+from shlex import split
+
 import pytest
 
 from generator import table
@@ -48,7 +50,7 @@ def test_bad_senders(evp):
         key.encapsulate(evp.public("KL2519", key.public))
     with refused("small order"):
         key.decapsulate(key.public, evp.public("KL2519", bytes(32)))
-    with refused("different key types|both keys must be of one group"):
+    with refused("initialization error|both keys must be of one group"):
         key.encapsulate(evp.generate("M4698"))
 
 
@@ -77,8 +79,8 @@ def test_pkeyutl(row, openssl, tmp_path):
     (tmp_path / "key").write_bytes(der.pkcs8(row.oid, case.private))
     (tmp_path / "public").write_bytes(der.spki(row.oid, case.public))
     ikme = "-pkeyopt", f"hexikme:{case.ikme.hex()}"
-    openssl(*"pkeyutl -encap -pubin -inkey public -out enc -secret sent".split(), *ikme)
-    openssl(*"pkeyutl -decap -inkey key -in enc -secret received".split())
+    openssl(*split("pkeyutl -encap -pubin -inkey public -out enc -secret sent"), *ikme)
+    openssl(*split("pkeyutl -decap -inkey key -in enc -secret received"))
     files = [(tmp_path / name).read_bytes() for name in ("enc", "sent", "received")]
     assert files == [case.enc, case.secret, case.secret]
 
@@ -87,6 +89,6 @@ def test_pkeyutl(row, openssl, tmp_path):
 def test_pkeyutl_writes_no_secret_for_a_bad_ciphertext(enc, openssl, tmp_path, request):
     BUILD.require_openssl(3, 4, "pkeyutl -decap")
     openssl("genpkey", "-algorithm", "KL2519", "-out", "key")
-    result = openssl.refuses(*"pkeyutl -decap -inkey key -secret secret".split(), stdin=enc)
+    result = openssl.refuses(*split("pkeyutl -decap -inkey key -secret secret"), stdin=enc)
     assert request.node.callspec.id in result.stderr
     assert (tmp_path / "secret").read_bytes() == b""

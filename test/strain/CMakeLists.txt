@@ -2,11 +2,24 @@ if(KUMMER_KERNELS_ONLY)
   return()
 endif()
 
+find_package(Threads REQUIRED)
+
 include(planted.cmake)
 add_library(planted_module MODULE $<TARGET_OBJECTS:kummer_provider>)
 set_target_properties(planted_module PROPERTIES PREFIX "" OUTPUT_NAME planted)
 target_link_libraries(planted_module PRIVATE kummer_asn1)
 kummer_plant_faults(planted_module)
+
+add_library(strain_harness STATIC harness.c heap.c steps.c)
+target_link_libraries(strain_harness PUBLIC kummer_kernels OpenSSL::Crypto Threads::Threads
+                                            ${CMAKE_DL_LIBS})
+foreach(name allocations handshakes lifetimes randomness residue stack)
+  add_executable(strain_${name} ${name}.c)
+  set_target_properties(strain_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_link_libraries(strain_${name} PRIVATE strain_harness)
+endforeach()
+target_link_libraries(strain_handshakes PRIVATE OpenSSL::SSL)
+set_target_properties(strain_randomness PROPERTIES ENABLE_EXPORTS ON)
 
 # Built on demand, by the tests and by tools/fuzz.
 include(ExternalProject)

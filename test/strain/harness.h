@@ -12,6 +12,7 @@
 #include "algorithm.h"
 
 #define OURS "provider=kummer"
+#define ABSENT ((kummer_span){NULL, 0})
 #define COUNT(array) (sizeof(array) / sizeof(array)[0])
 
 _Noreturn void check_failed(const char *file, int line, const char *condition);

@@ -98,6 +98,13 @@ static void announce(const kummer_algorithm **last, const char *operation,
     }
 }
 
+__attribute__((noinline)) static void use_stack(void)
+{
+    uint8_t scratch[16384];
+
+    OPENSSL_cleanse(scratch, sizeof scratch);
+}
+
 WRAP(kummer_status, kummer_shared_secret, const kummer_algorithm *group, uint8_t *secret,
      const uint8_t *private_key, const uint8_t *peer)
 {
@@ -107,6 +114,8 @@ WRAP(kummer_status, kummer_shared_secret, const kummer_algorithm *group, uint8_t
     announce(&last, "shared_secret", group);
     if (planted("allocating-derivation"))
         OPENSSL_free(__real_CRYPTO_zalloc(1, __FILE__, __LINE__));
+    if (planted("deep-stack"))
+        use_stack();
     if (planted("overflow") && status == KUMMER_OK)
         secret[group->public_size] = 0;
     if (planted("kernels-differ") && status == KUMMER_OK && group->kernels[1].name == NULL)

@@ -4,8 +4,6 @@
 
 #include "harness.h"
 
-#define ABSENT ((kummer_span){NULL, 0})
-
 /* With the provider linked in, so that the fuzzer sees its branches. */
 extern library fuzzed;
 

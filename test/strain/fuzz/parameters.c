@@ -59,8 +59,19 @@ static void write_with(const EVP_PKEY *key, uint8_t choice, const OSSL_PARAM par
     BIO_free(sink);
 }
 
+static EVP_PKEY_CTX *context;
+
+/* OpenSSL 3.5 itself crashes if a context that was set up to generate fails to start signing. */
+static EVP_PKEY_CTX *fresh(EVP_PKEY *key)
+{
+    EVP_PKEY_CTX_free(context);
+    context = context_for(&fuzzed, key);
+    CHECK(context != NULL);
+    return context;
+}
+
 /* seeds.py has the same numbers. */
-static void call(kummer_span *input, EVP_PKEY_CTX *context, EVP_PKEY *key, EVP_PKEY *peer)
+static void call(kummer_span *input, EVP_PKEY *key, EVP_PKEY *peer)
 {
     OSSL_PARAM params[MAX_PARAMS + 1];
     const uint8_t choice = take_byte(input);
@@ -76,20 +87,20 @@ static void call(kummer_span *input, EVP_PKEY_CTX *context, EVP_PKEY *key, EVP_P
     case 1: EVP_PKEY_CTX_get_params(context, params); break;
     case 2: EVP_PKEY_set_params(key, params); break;
     case 3: EVP_PKEY_get_params(key, params); break;
-    case 4: EVP_PKEY_keygen_init(context); break;
+    case 4: EVP_PKEY_keygen_init(fresh(key)); break;
     case 5: EVP_PKEY_generate(context, &made); break;
-    case 6: EVP_PKEY_fromdata_init(context); break;
+    case 6: EVP_PKEY_fromdata_init(fresh(key)); break;
     case 7: EVP_PKEY_fromdata(context, &made, (int)size, params); break;
-    case 8: EVP_PKEY_derive_init_ex(context, params); break;
+    case 8: EVP_PKEY_derive_init_ex(fresh(key), params); break;
     case 9: EVP_PKEY_derive_set_peer_ex(context, peer, (int)size % 2); break;
     case 10: EVP_PKEY_derive(context, out, &size); break;
-    case 11: EVP_PKEY_encapsulate_init(context, params); break;
+    case 11: EVP_PKEY_encapsulate_init(fresh(key), params); break;
     case 12: EVP_PKEY_encapsulate(context, new_block(other_size), &other_size, out, &size); break;
-    case 13: EVP_PKEY_decapsulate_init(context, params); break;
+    case 13: EVP_PKEY_decapsulate_init(fresh(key), params); break;
     case 14: EVP_PKEY_decapsulate(context, out, &size, data.bytes, data.size); break;
-    case 15: EVP_PKEY_sign_init_ex(context, params); break;
+    case 15: EVP_PKEY_sign_init_ex(fresh(key), params); break;
     case 16: EVP_PKEY_sign(context, out, &size, data.bytes, data.size); break;
-    case 17: EVP_PKEY_verify_init_ex(context, params); break;
+    case 17: EVP_PKEY_verify_init_ex(fresh(key), params); break;
     case 18: EVP_PKEY_verify(context, data.bytes, data.size, out, size); break;
     default: write_with(key, (uint8_t)size, params);
     } /* clang-format on */
@@ -100,11 +111,11 @@ void fuzz(kummer_span *input)
 {
     EVP_PKEY *key = EVP_PKEY_dup(fixed_key(take_byte(input)));
     EVP_PKEY *peer = fixed_key(take_byte(input));
-    EVP_PKEY_CTX *context = context_for(&fuzzed, key);
 
-    CHECK(context != NULL);
+    fresh(key);
     for (size_t i = 0; i < MAX_CALLS && input->size > 0; i++)
-        call(input, context, key, peer);
+        call(input, key, peer);
     EVP_PKEY_CTX_free(context);
+    context = NULL;
     EVP_PKEY_free(key);
 }

@@ -1,0 +1,128 @@
+"""Loading the module, and what it says that it offers."""
+
+import re
+
+import pytest
+
+from generator import table
+from support.backends import available_backends
+from support.build import BUILD
+from support.commands import run
+
+from . import wire
+from .configurations import edited, offering
+from .evp import OURS, Crypto, outcome, refused
+from .rows import KEY_TYPES, STANDARD_GROUPS, WITH_FILES
+
+HYBRIDS = table.HYBRIDS if BUILD.openssl_version >= (3, 5) else ()
+LISTS = {
+    "key-managers": [*KEY_TYPES, *HYBRIDS],
+    "key-exchange-algorithms": table.GROUPS,
+    "kem-algorithms": [*table.GROUPS, *HYBRIDS],
+    "signature-algorithms": table.SIGNATURES,
+    "encoders": KEY_TYPES,
+    "decoders": WITH_FILES,
+}
+
+
+def listed(openssl, kind):
+    """The names, of any row, in the lines of `openssl list` that are ours."""
+    lines = re.findall(r".*@ kummer.*", openssl("list", f"-{kind}").text)
+    words = set(re.findall(r"[\w-]+", " ".join(lines)))
+    return words & {"DER", *(row.name for row in (*KEY_TYPES, *table.HYBRIDS))}
+
+
+@pytest.mark.parametrize("kind", LISTS)
+def test_what_each_configuration_offers(kind, openssl, dropin, tmp_path):
+    names = {row.name for row in LISTS[kind]} | ({"DER"} if kind == "decoders" else set())
+    assert listed(openssl, kind) == names
+    assert listed(dropin, kind) == names & {row.name for row in STANDARD_GROUPS}
+    some = openssl.under(offering(tmp_path, "kl2519,SchnorrQ , , KL5211MLKEM1024"))
+    assert listed(some, kind) == names & {"KL2519", "SchnorrQ", "KL5211MLKEM1024", "DER"}
+
+
+def test_what_is_left_out_has_no_oid_group_or_scheme(openssl, stock, tmp_path):
+    some = openssl.under(offering(tmp_path, "KL2519"))
+    with Crypto(some.conf) as evp:
+        known = {row.name for row in WITH_FILES if evp.status("OBJ_txt2nid", row.oid)}
+    assert known == {"KL2519"}
+    assert wire.client_hello(some) == wire.client_hello(stock)
+    assert "KL2663" in some.refuses("s_client", "-groups", "KL2663").stderr
+
+
+def test_a_hybrid_works_without_its_group_on_offer(tmp_path):
+    BUILD.require_openssl(3, 5, "ML-KEM")
+    with Crypto(offering(tmp_path, "KL2519MLKEM768"), OURS) as evp:
+        key = evp.generate("KL2519MLKEM768")
+        ciphertext, secret = key.encapsulate()
+        assert key.decapsulate(ciphertext) == secret and outcome(evp.generate, "KL2519") is None
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [("KL2519, KL9", 'unknown algorithm "KL9"'), ("KL2519 FourQ", "unknown"), (",", "is empty")],
+)
+def test_a_bad_setting_is_an_error(setting, message, openssl, tmp_path):
+    result = openssl.under(offering(tmp_path, setting)).refuses("genpkey", "-algorithm", "KL2519")
+    assert message in result.stderr and result.stdout == b""
+
+
+def backend_in_force(openssl):
+    return re.search(
+        r"build info: \S+ backend=(\w+)", openssl("list", "-providers", "-verbose").text
+    )[1]
+
+
+def test_the_build_info_shows_the_ceiling(backend, openssl):
+    assert backend_in_force(openssl.on(backend)) == backend
+
+
+def test_without_a_ceiling_and_with_an_unknown_one(openssl):
+    assert backend_in_force(openssl.on("")) == available_backends()[-1]
+    assert backend_in_force(openssl.on("sse9")) == "portable"
+
+
+def test_the_command_line_can_load_it(stock):
+    options = "-provider-path", BUILD.directory, "-provider", "default", "-provider", "kummer"
+    assert b"PRIVATE KEY" in stock("genpkey", *options, "-algorithm", "KL2519").stdout
+
+
+def test_openssl_ignores_a_missing_module(tmp_path):
+    conf = edited(tmp_path / "missing.cnf", BUILD.dropin_conf, ("kummer.so", "missing.so"))
+    with Crypto(conf) as evp:
+        assert evp.generate("X25519").provider == "default"
+
+
+def test_listing_it_first_replaces_x25519_too(tmp_path):
+    lines = "default = default_sect\n", "kummer = kummer_sect\n"
+    conf = edited(tmp_path / "first.cnf", BUILD.conf, ("".join(lines), "".join(lines[::-1])))
+    with Crypto(conf) as evp:
+        assert evp.generate("X25519").provider == "kummer"
+
+
+def test_without_the_default_provider_there_is_no_key(tmp_path):
+    conf = edited(tmp_path / "alone.cnf", BUILD.conf, ("default = default_sect\n", ""))
+    with Crypto(conf) as evp, refused("no random bytes.*is the default provider active"):
+        evp.generate("KL2519")
+
+
+def test_the_module_exports_one_name_and_links_to_libcrypto():
+    exports = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", BUILD.module).text
+    assert exports.split() == ["OSSL_provider_init"]
+    assert "[libcrypto.so" in run("readelf", "--dynamic", BUILD.module).text
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "KL2519 qDSA-KL2519",
+        pytest.param("BKL251 FourQ SchnorrQ", marks=pytest.mark.full),
+        pytest.param("KL2519MLKEM768", marks=pytest.mark.full),
+    ],
+)
+def test_speed(names, openssl):
+    BUILD.require_openssl(3, 5 if "MLKEM" in names else 2, "timing this name")
+    result = openssl("speed", "-seconds", 1, "-elapsed", *names.split())
+    for name in names.split():
+        rates = re.search(rf"^ *{name} (?:\S+s +){{3}}(.*)$", result.text, re.MULTILINE)[1]
+        assert all(float(rate) > 0 for rate in rates.split()), result.text
