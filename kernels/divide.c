@@ -168,6 +168,8 @@ static void divide_with(stepper *steps, const modulus *m, residue *r, const resi
 {
     const size_t limbs = m->bits / MOD_LIMB_BITS + 1;
 
+    if (limbs == 0)
+        __builtin_unreachable();
     if (limbs == 5)
         divide(steps, m, r, a, b, 5);
     else

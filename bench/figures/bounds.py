@@ -7,7 +7,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from generator.table import GROUP
+from generator.rows import LadderGroup
+from generator.table import GROUPS
 
 from .results import Loop
 
@@ -16,6 +17,7 @@ OPERATIONS_A_CYCLE = 4
 MULTIPLIES_A_CYCLE = 2
 CARRY_LESS_A_CYCLE = 0.5
 
+LADDERS = {group.name: group for group in GROUPS if isinstance(group, LadderGroup)}
 PRIME_CURVES = ("KL2519", "X25519", "KL2663", "KL448", "X448", "KL5211", "M1504058")
 FOURQ_ROUNDS = 64
 
@@ -24,7 +26,8 @@ def _main_loop(library: Path, function: str) -> list[tuple[str, str]]:
     """The mnemonics and operands under the longest backward branch."""
     command = ["objdump", f"--disassemble={function}", "--no-show-raw-insn", str(library)]
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    code = [(int(a, 16), *rest) for a, *rest in re.findall(r"^ *(\w+):\t(\w+) *(.*)", text, re.M)]
+    lines = re.findall(r"^ *(\w+):\t(\w+) *(.*)", text, re.M)
+    code = [(int(address, 16), name, operands) for address, name, operands in lines]
     jumps = [(int(to.split()[0], 16), at) for at, name, to in code if name.startswith("j")]
     if not jumps:
         raise RuntimeError(f"{library} has no loop in {function}")
@@ -41,14 +44,14 @@ def _takes_a_unit(name: str, operands: str) -> bool:
 def _loops(backend: str) -> Iterator[tuple[str, str, str, float]]:
     """(algorithm, operation, function, rounds for each operation)"""
     for name in PRIME_CURVES:
-        yield name, "derive", f"{GROUP[name].symbol}_ladder_{backend}", GROUP[name].scalar.bits
-    binary_rounds = GROUP["BKL251"].scalar.bits
+        yield name, "derive", f"{LADDERS[name].symbol}_ladder_{backend}", LADDERS[name].scalar.bits
+    binary_rounds = LADDERS["BKL251"].scalar.bits
     yield "BKL251", "derive", f"binary_ladder_{backend}", binary_rounds
     if backend == "ifma":
         yield "FourQ", "derive", "fourq_ifma_walk", FOURQ_ROUNDS
         yield "BKL251", "derive-batch", "binary_wide_ladder_ifma", binary_rounds / 4
     for name in PRIME_CURVES[:2] if backend != "avx2" else ():
-        group = GROUP[name]
+        group = LADDERS[name]
         yield name, "derive-batch", f"{group.symbol}_ladder_{backend}x8", group.scalar.bits / 8
 
 

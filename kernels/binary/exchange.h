@@ -68,8 +68,9 @@ INLINE gf251 binary_turns(const uint8_t *private_key)
 {
     gf251 k = binary_clamp(private_key);
 
-    UNROLLED for (size_t i = 0; i < GF251_WORDS; i++) k.word[i] ^=
-        k.word[i] >> 1 | (i + 1 < GF251_WORDS ? k.word[i + 1] << 63 : 0);
+    UNROLLED
+    for (size_t i = 0; i < GF251_WORDS; i++)
+        k.word[i] ^= k.word[i] >> 1 | (i + 1 < GF251_WORDS ? k.word[i + 1] << 63 : 0);
     return k;
 }
 

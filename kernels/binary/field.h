@@ -26,7 +26,9 @@ extern const gf251_matrix kummer_gf251_square_25, kummer_gf251_square_125;
 
 INLINE gf251 gf251_add(gf251 a, gf251 b)
 {
-    UNROLLED for (size_t i = 0; i < GF251_WORDS; i++) a.word[i] ^= b.word[i];
+    UNROLLED
+    for (size_t i = 0; i < GF251_WORDS; i++)
+        a.word[i] ^= b.word[i];
     return a;
 }
 

@@ -13,13 +13,14 @@ static uint128 word_product(uint64_t a, uint64_t b)
     const uint64_t low = a & 15;
     uint128 product = 0;
 
-    UNROLLED for (unsigned i = 0; i < 4; i++)
-    {
+    UNROLLED
+    for (unsigned i = 0; i < 4; i++) {
         const uint64_t kept = EVERY_FOURTH << i;
         uint128 columns = 0;
 
-        UNROLLED for (unsigned j = 0; j < 4; j++) columns ^=
-            (uint128)((a ^ low) & EVERY_FOURTH << j) * (b & EVERY_FOURTH << (i - j) % 4);
+        UNROLLED
+        for (unsigned j = 0; j < 4; j++)
+            columns ^= (uint128)((a ^ low) & EVERY_FOURTH << j) * (b & EVERY_FOURTH << (i - j) % 4);
         product ^= (columns & ((uint128)kept << 64 | kept)) ^ (uint128)low * (b & kept);
     }
     return product;
@@ -30,13 +31,14 @@ INLINE gf251 fold(uint128 c[7])
 {
     gf251 r;
 
-    UNROLLED for (size_t i = GF251_WORDS; i-- > 0;)
-    {
+    UNROLLED
+    for (size_t i = GF251_WORDS; i-- > 0;) {
         const uint64_t word = (uint64_t)(c[i + 3] >> 64) ^ (i < 3 ? (uint64_t)c[i + 4] : 0);
         c[i] ^= word_times_constant(word, GF251_FOLD);
     }
-    UNROLLED for (size_t i = 0; i < GF251_WORDS; i++) r.word[i] =
-        (uint64_t)c[i] ^ (i > 0 ? (uint64_t)(c[i - 1] >> 64) : 0);
+    UNROLLED
+    for (size_t i = 0; i < GF251_WORDS; i++)
+        r.word[i] = (uint64_t)c[i] ^ (i > 0 ? (uint64_t)(c[i - 1] >> 64) : 0);
     return r;
 }
 
@@ -57,8 +59,12 @@ static void multiply(gf251 *r, const gf251 *a, const gf251 *b)
     karatsuba(c, a->word, b->word);
     karatsuba(c + 4, a->word + 2, b->word + 2);
     karatsuba(middle, a_sum, b_sum);
-    UNROLLED for (size_t i = 0; i < 3; i++) middle[i] ^= c[i] ^ c[i + 4];
-    UNROLLED for (size_t i = 0; i < 3; i++) c[i + 2] ^= middle[i];
+    UNROLLED
+    for (size_t i = 0; i < 3; i++)
+        middle[i] ^= c[i] ^ c[i + 4];
+    UNROLLED
+    for (size_t i = 0; i < 3; i++)
+        c[i + 2] ^= middle[i];
     *r = fold(c);
 }
 
@@ -67,8 +73,9 @@ INLINE uint64_t spread(uint32_t half)
 {
     uint64_t bits = half;
 
-    UNROLLED for (unsigned step = 5; step-- > 0;) bits =
-        (bits | bits << (1 << step)) & UINT64_MAX / ((UINT64_C(1) << (1 << step)) + 1);
+    UNROLLED
+    for (unsigned step = 5; step-- > 0;)
+        bits = (bits | bits << (1 << step)) & UINT64_MAX / ((UINT64_C(1) << (1 << step)) + 1);
     return bits;
 }
 
@@ -77,8 +84,9 @@ static void square(gf251 *r, const gf251 *a, size_t times)
     for (; times > 0; times--, a = r) {
         uint128 c[7] = {0};
 
-        UNROLLED for (size_t i = 0; i < GF251_WORDS; i++) c[2 * i] =
-            (uint128)spread(a->word[i] >> 32) << 64 | spread((uint32_t)a->word[i]);
+        UNROLLED
+        for (size_t i = 0; i < GF251_WORDS; i++)
+            c[2 * i] = (uint128)spread(a->word[i] >> 32) << 64 | spread((uint32_t)a->word[i]);
         *r = fold(c);
     }
 }
@@ -99,14 +107,17 @@ static gf251 scaled(gf251 a, uint64_t factor)
 {
     uint128 c[7] = {0};
 
-    UNROLLED for (size_t i = 0; i < GF251_WORDS; i++) c[i] = word_product(a.word[i], factor);
+    UNROLLED
+    for (size_t i = 0; i < GF251_WORDS; i++)
+        c[i] = word_product(a.word[i], factor);
     return fold(c);
 }
 
 INLINE gf251 choose(uint64_t mask, gf251 if_set, gf251 if_clear)
 {
-    UNROLLED for (size_t i = 0; i < GF251_WORDS; i++) if_clear.word[i] =
-        ct_select(mask, if_set.word[i], if_clear.word[i]);
+    UNROLLED
+    for (size_t i = 0; i < GF251_WORDS; i++)
+        if_clear.word[i] = ct_select(mask, if_set.word[i], if_clear.word[i]);
     return if_clear;
 }
 

@@ -28,12 +28,15 @@ static void apply(gf251 *r, const gf251 *a, const gf251_matrix *matrix)
         part sum[GF251_WORDS] = {{0}};
 
         for (size_t i = 0; i < 64; i++, bits >>= 1) {
-            UNROLLED for (size_t j = 0; j < GF251_WORDS; j++) sum[j] ^=
-                -(bits & 1) & PART(matrix->image[i][j], p);
+            UNROLLED
+            for (size_t j = 0; j < GF251_WORDS; j++)
+                sum[j] ^= -(bits & 1) & PART(matrix->image[i][j], p);
         }
-        UNROLLED for (size_t j = 0; j < GF251_WORDS; j++)
-        {
-            UNROLLED for (size_t k = 0; k < PART_WORDS; k++) image.word[j] ^= sum[j][k];
+        UNROLLED
+        for (size_t j = 0; j < GF251_WORDS; j++) {
+            UNROLLED
+            for (size_t k = 0; k < PART_WORDS; k++)
+                image.word[j] ^= sum[j][k];
         }
     }
     *r = image;

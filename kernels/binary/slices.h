@@ -62,7 +62,9 @@ static __attribute__((noinline)) void add_short_product(slice *restrict c, const
 
 INLINE void add_slices(slice *restrict sum, const slice *a, size_t count)
 {
-    UNROLLED for (size_t i = 0; i < count; i++) sum[i] ^= a[i];
+    UNROLLED
+    for (size_t i = 0; i < count; i++)
+        sum[i] ^= a[i];
 }
 
 /*

@@ -14,8 +14,9 @@ void kummer_fourq_decompose(uint64_t parts[4], const uint8_t scalar[FOURQ_BYTES]
     for (size_t j = 0; j < 4; j++) {
         uint64_t product[8] = {0};
 
-        UNROLLED for (size_t i = 0; i < 4; i++) product[i + 4] =
-            words_add_product(product + i, words, lattice->rounded[j][i], 4);
+        UNROLLED
+        for (size_t i = 0; i < 4; i++)
+            product[i + 4] = words_add_product(product + i, words, lattice->rounded[j][i], 4);
         for (size_t i = 0; i < 4; i++)
             parts[i] -= product[4] * lattice->basis[j][i];
     }
@@ -46,7 +47,9 @@ void kummer_fourq_split_digits(digit digits[SPLIT_DIGITS], const uint8_t scalar[
         digits[k] = (digit){(uint8_t)((bits[0] & 1) + 2 * (bits[1] & 1) + 4 * (bits[2] & 1)),
                             (uint8_t)(negative & 1)};
         negative >>= 1;
-        UNROLLED for (size_t j = 0; j < 3; j++) bits[j] >>= 1;
+        UNROLLED
+        for (size_t j = 0; j < 3; j++)
+            bits[j] >>= 1;
     }
     digits[SPLIT_DIGITS - 1] = (digit){(uint8_t)top, 0};
 }
@@ -65,12 +68,13 @@ void kummer_fourq_comb_digits(digit digits[COMB_PASSES][COMB_BLOCKS],
     for (size_t block = 0; block < COMB_BLOCKS; block++) {
         const uint64_t window = words_bits(shifted.word, 4, block * width, width);
 
-        UNROLLED for (size_t pass = 0; pass < COMB_PASSES; pass++)
-        {
+        UNROLLED
+        for (size_t pass = 0; pass < COMB_PASSES; pass++) {
             uint64_t teeth = 0;
 
-            UNROLLED for (size_t tooth = 0; tooth < COMB_TEETH; tooth++) teeth |=
-                (window >> (tooth * COMB_PASSES + pass) & 1) << tooth;
+            UNROLLED
+            for (size_t tooth = 0; tooth < COMB_TEETH; tooth++)
+                teeth |= (window >> (tooth * COMB_PASSES + pass) & 1) << tooth;
 
             const uint64_t negative = 1 ^ teeth >> (COMB_TEETH - 1);
             digits[pass][block] =

@@ -85,7 +85,10 @@ def test_the_digits_spell_the_parts(rng):
         assert max(indices) < 8 and max(negatives) < 2
         columns = list(enumerate(zip(indices, negatives, strict=True)))
         spelt = [
-            sum((-1) ** negative * ((2 * index + 1) >> j & 1) << k for k, (index, negative) in columns)
+            sum(
+                (-1) ** negative * ((2 * index + 1) >> j & 1) << k
+                for k, (index, negative) in columns
+            )
             for j in range(4)
         ]
         assert spelt == unwrapped(scalar)

@@ -5,9 +5,9 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-import needs
 import pytest
 
+import needs
 from figures import nginx
 from support.build import BUILD
 from support.commands import STOCK, environment, run

@@ -12,9 +12,9 @@ import re
 import signal
 import subprocess
 
-import needs
 import pytest
 
+import needs
 from support.build import BUILD, ROOT
 from support.commands import environment, run
 

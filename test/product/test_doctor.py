@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from needs import KEY_TOOL, provider_built
 
+from needs import KEY_TOOL, provider_built
 from support.build import BUILD
 from support.commands import STOCK, run
 

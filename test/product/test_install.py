@@ -5,9 +5,9 @@ import shlex
 import shutil
 from pathlib import Path
 
-import needs
 import pytest
 
+import needs
 from support.build import BUILD, ROOT
 from support.commands import OpenSSL, run
 from support.vectors import cases

@@ -7,9 +7,9 @@ import stat
 import subprocess
 
 import pytest
-from needs import KEY_TOOL, provider_built
 
 from generator.table import GROUPS, SIGNATURES
+from needs import KEY_TOOL, provider_built
 from support.commands import environment, run
 from support.vectors import cases
 

@@ -1,8 +1,8 @@
 """Adding the provider to an existing openssl.cnf keeps what that file set."""
 
 import pytest
-from needs import KEY_TOOL, provider_built
 
+from needs import KEY_TOOL, provider_built
 from support.build import BUILD
 from support.commands import run
 

@@ -81,7 +81,11 @@ class Function:
         program, speller, memory = self.program, self.speller, self.memory
         frame = memory.slots * memory.width
         if any(value.op in MULTIPLIES for block in program.blocks for value in block.code):
-            body = [f"FIX_MULTIPLIER_TIMING [rsp + {frame}]", *body, f"RESTORE_MXCSR [rsp + {frame}]"]
+            body = [
+                f"FIX_MULTIPLIER_TIMING [rsp + {frame}]",
+                *body,
+                f"RESTORE_MXCSR [rsp + {frame}]",
+            ]
         lines = [
             f"; void {program.name}({', '.join(program.arguments)})",
             f"FUNCTION {program.name}, {frame + 4}",
