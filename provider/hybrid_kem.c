@@ -1,6 +1,7 @@
 /* The hybrids as KEMs. Our half is the plain exchange; a refusal in either fails the whole. */
 #include <string.h>
 
+#include <openssl/err.h>
 #include <openssl/evp.h>
 
 #include "hybrid.h"
@@ -100,14 +101,28 @@ static bool encapsulate_to(const kem *self, uint8_t *ciphertext, uint8_t *out)
     return finish(self, ok, out, secret);
 }
 
+/* If its hash fails, OpenSSL's ML-KEM queues the error but reports success, with a wrong secret. */
+static bool decapsulate_lattice(const kem *self, uint8_t *secret, const uint8_t *ciphertext)
+{
+    size_t size = LATTICE_SECRET_SIZE;
+
+    ERR_set_mark();
+    int result = EVP_PKEY_decapsulate(self->lattice, secret, &size, ciphertext,
+                                      self->lattice_ciphertext_size);
+#if KP_HAS_ML_KEM
+    if (ERR_count_to_mark() > 0)
+        result = 0;
+#endif
+    ERR_clear_last_mark();
+    return lattice_succeeded(self, result);
+}
+
 static bool decapsulate_to(const kem *self, uint8_t *out, const uint8_t *ciphertext)
 {
-    const size_t split = self->lattice_ciphertext_size;
-    size_t secret_size = LATTICE_SECRET_SIZE;
+    const uint8_t *share = ciphertext + self->lattice_ciphertext_size;
     secret_buffer secret;
-    bool ok = kp_key_agree(self->curve, secret + LATTICE_SECRET_SIZE, ciphertext + split) &&
-              lattice_succeeded(self, EVP_PKEY_decapsulate(self->lattice, secret, &secret_size,
-                                                           ciphertext, split));
+    bool ok = kp_key_agree(self->curve, secret + LATTICE_SECRET_SIZE, share) &&
+              decapsulate_lattice(self, secret, ciphertext);
 
     return finish(self, ok, out, secret);
 }

@@ -35,10 +35,12 @@ bool kp_host_open(kp_host *host, const OSSL_DISPATCH *core)
         host->types[i].host = host;
         host->types[i].algorithm = kummer_algorithm_at(i);
     }
+    if (!kp_random_open(host))
+        return false;
+    /* Last, as OpenSSL 3.0 leaks if a provider fails to load once it has a child context. */
     host->library = OSSL_LIB_CTX_new_child(host->handle, core);
-    if (host->library == NULL)
-        return KP_FAIL(host, KP_LIBCRYPTO_FAILED, "cannot make a library context");
-    return kp_random_open(host);
+    return host->library != NULL ||
+           KP_FAIL(host, KP_LIBCRYPTO_FAILED, "cannot make a library context");
 }
 
 void kp_host_close(kp_host *host)

@@ -72,7 +72,8 @@ def test_a_bad_share_gets_an_alert_and_no_share_back(row, server, stock_evp):
 
 def test_a_retry_moves_to_a_new_group(certificate, openssl):
     with reversing(openssl, certificate, "-groups", "KL2663") as server:
-        assert shake_hands(server, openssl, "-groups", "X25519:KL2663", "-msg").count("ClientHello") == 2
+        text = shake_hands(server, openssl, "-groups", "X25519:KL2663", "-msg")
+    assert text.count("ClientHello") == 2
 
 
 def test_a_client_without_the_provider_still_connects(server, openssl):

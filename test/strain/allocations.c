@@ -9,8 +9,8 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,79 +19,115 @@
 #include "heap.h"
 #include "steps.h"
 
+/* Only PBKDF2 before OpenSSL 3.5 makes more: the same few in each of its 2,048 rounds. */
+#define AT_EACH_END 200
+
 /* A trial's exit status, if it finds no fault. */
 enum {
     REFUSED = 10,
-    SURVIVED,
-    NOT_REACHED
+    SURVIVED
 };
 
-static const char *module;
-static long countdown;
+/* What a trial with no failure saw, in memory that it shares with its parent. */
+static struct survey {
+    size_t left_at_exit;
+    size_t count;
+    long numbers[1 << 15]; /* which allocations were the module's */
+} * survey;
 
-static bool module_is_on_stack(void)
+static const char *module;
+static library in;
+static subject of;
+static long allocations, doomed;
+
+/* OSSL_LIB_CTX_new_child() leaks or crashes if it fails halfway, so only its first one counts. */
+static bool counts(void)
 {
+    static size_t in_new_child;
     void *frames[64];
+    const int depth = backtrace(frames, COUNT(frames));
     Dl_info info;
 
-    for (int i = backtrace(frames, COUNT(frames)); i-- > 0;)
-        if (dladdr(frames[i], &info) && strcmp(info.dli_fname, module) == 0)
+    for (int i = 0; i < depth && dladdr(frames[i], &info); i++) {
+        if (info.dli_sname != NULL && strcmp(info.dli_sname, "OSSL_LIB_CTX_new_child") == 0)
+            return in_new_child++ == 0;
+        if (strcmp(info.dli_fname, module) == 0)
             return true;
+    }
     return false;
 }
 
-static bool is_the_one(void)
+static bool take_note(void)
 {
-    return countdown > 0 && module_is_on_stack() && --countdown == 0;
+    allocations++;
+    if (counts()) {
+        CHECK(survey->count < COUNT(survey->numbers));
+        survey->numbers[survey->count++] = allocations;
+    }
+    return false;
 }
 
-static int trial(const step *what, subject *of, library *in, long number)
+static bool is_doomed(void)
 {
-    countdown = number;
-    heap_should_fail = is_the_one;
-    const bool succeeded = what->run(of);
+    return ++allocations == doomed;
+}
+
+static int trial(const step *what, bool (*should_fail)(void))
+{
+    heap_should_fail = should_fail;
+    const bool succeeded = what->run(&of);
     heap_should_fail = NULL;
     ERR_clear_error();
-    CHECK(what->run(of));
+    CHECK(what->run(&of));
 
-    close_subject(of);
-    close_library(in);
+    close_subject(&of);
+    close_library(&in);
+    OPENSSL_thread_stop();
     OPENSSL_cleanup();
-    CHECK(heap_bytes_in_use() == 0);
-    return countdown > 0 ? NOT_REACHED : succeeded ? SURVIVED : REFUSED;
+    if (should_fail == take_note)
+        survey->left_at_exit = heap_bytes_in_use();
+    CHECK(heap_bytes_in_use() <= survey->left_at_exit);
+    return succeeded ? SURVIVED : REFUSED;
 }
 
-static bool fail_each(const step *what, subject *of, library *in)
+/* The exit status of a trial, or 0 for a crash. */
+static int in_child(const step *what, bool (*should_fail)(void))
 {
-    long refusals = 0;
-    bool sound = true;
+    const pid_t child = fork();
+    int status;
 
-    for (long number = 1;; number++) {
-        const pid_t child = fork();
-        int status;
+    if (child == 0)
+        _exit(trial(what, should_fail));
+    CHECK(child > 0 && waitpid(child, &status, 0) == child);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+}
 
-        if (child == 0)
-            _exit(trial(what, of, in, number));
-        CHECK(child > 0 && waitpid(child, &status, 0) == child);
+static bool fail_each(const step *what)
+{
+    size_t refusals = 0;
+    size_t faults = 0;
 
-        const int verdict = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    survey->count = 0;
+    CHECK(in_child(what, take_note) == SURVIVED);
+    for (size_t i = 0; i < survey->count; i++) {
+        if (i >= AT_EACH_END && i + AT_EACH_END < survey->count)
+            continue;
+        doomed = survey->numbers[i];
+        const int verdict = in_child(what, is_doomed);
+
         refusals += verdict == REFUSED;
-        if (verdict == NOT_REACHED) {
-            dprintf(STDOUT_FILENO, "%s: %ld allocations, %ld refusals\n", what->name, number - 1,
-                    refusals);
-            return sound;
-        }
         if (verdict != REFUSED && verdict != SURVIVED) {
-            dprintf(STDOUT_FILENO, "%s: allocation %ld: %s\n", what->name, number,
-                    WIFEXITED(status) ? "check failed" : "crash");
-            sound = false;
-            if (!getenv("ALL"))
-                return false;
+            dprintf(STDOUT_FILENO, "%s: %s at allocation %zu\n", what->name,
+                    verdict == 0 ? "crash" : "failed check", i);
+            faults++;
         }
     }
+    dprintf(STDOUT_FILENO, "%s: %zu allocations, %zu refusals\n", what->name, survey->count,
+            refusals);
+    return faults == 0;
 }
 
-static bool run_load(ossl_unused const subject *of)
+static bool run_load(ossl_unused const subject *unused)
 {
     library another;
     const bool ok = open_library(&another, module);
@@ -102,22 +138,21 @@ static bool run_load(ossl_unused const subject *of)
 
 int main(int count, char **arguments)
 {
-    static subject of;
-    library in;
     bool sound = true;
 
-    CHECK(count == 3);
+    survey = mmap(NULL, sizeof *survey, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    CHECK(count == 3 && survey != MAP_FAILED);
     module = arguments[1];
     heap_install(RELEASED);
-    CHECK(open_library(&in, module) && !module_is_on_stack());
+    CHECK(open_library(&in, module));
     if (strcmp(arguments[2], "load") == 0)
-        return !fail_each(&(step){"load", NULL, run_load}, &of, &in);
+        return !fail_each(&(step){"load", NULL, run_load});
 
     /* OpenSSL remembers a fetch that failed, so its caches are filled first. */
     open_subject(&of, &in, arguments[2]);
     run_every_step(&of);
     for (const step *next = steps; next->name != NULL; next++)
         if (next->applies(of.name))
-            sound = fail_each(next, &of, &in) && sound;
+            sound = fail_each(next) && sound;
     return !sound;
 }

@@ -2,6 +2,7 @@
 #include "heap.h"
 
 #include <stdatomic.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +11,8 @@
 typedef struct block {
     struct block *previous;
     size_t size;
-    uint8_t bytes[];
+    const char *freed_in;
+    _Alignas(max_align_t) uint8_t bytes[];
 } block;
 
 bool (*heap_should_fail)(void);
@@ -34,13 +36,14 @@ static void *allocate(size_t size, ossl_unused const char *file, ossl_unused int
     return new->bytes;
 }
 
-static void release(void *bytes, ossl_unused const char *file, ossl_unused int line)
+static void release(void *bytes, const char *file, ossl_unused int line)
 {
     if (bytes == NULL)
         return;
 
     block *old = (block *)bytes - 1;
     in_use -= old->size;
+    old->freed_in = file;
     if (policy == POISONED)
         memset(bytes, POISON, old->size);
     else if (policy == RELEASED)
@@ -73,11 +76,12 @@ size_t heap_bytes_in_use(void)
     return in_use;
 }
 
-size_t heap_copies(kummer_span bytes)
+size_t heap_copies(kummer_span bytes, bool (*is_excused)(const char *freed_in))
 {
     size_t count = 0;
 
     for (const block *next = last; next != NULL; next = next->previous)
-        count += memmem(next->bytes, next->size, bytes.bytes, bytes.size) != NULL;
+        count += memmem(next->bytes, next->size, bytes.bytes, bytes.size) != NULL &&
+                 (next->freed_in == NULL || !is_excused(next->freed_in));
     return count;
 }

@@ -13,8 +13,8 @@ typedef enum afterlife {
 /* Must precede every call of OpenSSL. */
 void heap_install(afterlife of_freed_blocks);
 size_t heap_bytes_in_use(void);
-/* How many blocks, freed or not, hold these bytes. */
-size_t heap_copies(kummer_span bytes);
+/* How many blocks, freed or not, hold these bytes. `freed_in` is the name of a source file. */
+size_t heap_copies(kummer_span bytes, bool (*is_excused)(const char *freed_in));
 /* If set, it is asked before each allocation. */
 extern bool (*heap_should_fail)(void);
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <openssl/crypto.h>
+#include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 
@@ -47,7 +48,7 @@ WRAP(void, CRYPTO_secure_clear_free, void *memory, size_t size, const char *file
 {
     if (planted("no-wipe"))
         CRYPTO_secure_free(memory, file, line);
-    else if (!planted("leak"))
+    else if (!planted("leak") && !(planted("leak-on-failure") && ERR_peek_error() != 0))
         __real_CRYPTO_secure_clear_free(memory, size, file, line);
 }
 

@@ -67,6 +67,16 @@ static void list_secrets(const subject *of)
     }
 }
 
+/*
+ * OpenSSL frees two copies of any key file unwiped, whoever's key it holds: the last line that its
+ * PEM writer encodes, and the DER that its decoder inspects for encryption.
+ */
+static bool is_openssls_doing(const char *freed_in)
+{
+    return strstr(freed_in, "crypto/evp/encode.c") != NULL ||
+           strstr(freed_in, "decode_epki2pki.c") != NULL;
+}
+
 /* The most blocks that hold any one piece. Of a hybrid's key, the end is our part. */
 static size_t copies(const buffer *value)
 {
@@ -74,7 +84,8 @@ static size_t copies(const buffer *value)
     size_t most = 0;
 
     for (size_t back = PIECE + 1; back <= span; back += PIECE / 2 * 3) {
-        size_t count = heap_copies((kummer_span){value->bytes + value->size - back, PIECE});
+        size_t count =
+            heap_copies((kummer_span){value->bytes + value->size - back, PIECE}, is_openssls_doing);
 
         most = count > most ? count : most;
     }

@@ -140,13 +140,19 @@ static bool starts_with(bool ok, const buffer *file, const char *text)
     return ok;
 }
 
-static bool run_write_text(const subject *of)
+static bool run_write_pem(const subject *of)
 {
     buffer file;
 
     return starts_with(encode(of->key, EVP_PKEY_KEYPAIR, "PEM", "PrivateKeyInfo", NULL, &file),
-                       &file, "-----BEGIN PRIVATE") &&
-           starts_with(encode(of->key, EVP_PKEY_KEYPAIR, "TEXT", NULL, NULL, &file), &file,
+                       &file, "-----BEGIN PRIVATE");
+}
+
+static bool run_print(const subject *of)
+{
+    buffer file;
+
+    return starts_with(encode(of->key, EVP_PKEY_KEYPAIR, "TEXT", NULL, NULL, &file), &file,
                        of->name);
 }
 
@@ -178,7 +184,8 @@ const step steps[] = {
     {"sign", is_scheme, run_sign},
     {"verify", is_scheme, run_verify},
     {"write", has_files, run_write},
-    {"write-text", has_files, run_write_text},
+    {"write-pem", has_files, run_write_pem},
+    {"print", has_files, run_print},
     {"encrypt", has_files, run_encrypt},
     {"read", has_files, run_read},
     {NULL, NULL, NULL},
