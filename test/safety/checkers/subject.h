@@ -51,7 +51,7 @@ bool check(subject *self);
 
 /* ---- main.c ---- */
 
-/* The numbers after -n and -r. A checker takes `repeats` secrets, or measurements. */
+/* The numbers after -n and -r. A checker takes `repeats` secrets, or milliseconds. */
 extern size_t batch_items, repeats;
 
 /* If the subject is wanted and can run, starts its line of output. */

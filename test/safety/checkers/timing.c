@@ -1,6 +1,7 @@
 /*
  * After dudect (Reparaz, Balasch and Verbauwhede): times one fixed secret and random ones, in
  * random order, and applies Welch's t-test to the measurements below each of several percentiles.
+ * REPEATS is the milliseconds that each subject gets.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -13,7 +14,9 @@
 #define THRESHOLD 10.0
 
 enum {
-    POOL = 256
+    POOL = 256,
+    MIN_MEASUREMENTS = 200,
+    MAX_MEASUREMENTS = 1 << 22
 };
 
 typedef struct measurement {
@@ -21,36 +24,45 @@ typedef struct measurement {
     bool is_fixed;
 } measurement;
 
-static double time_once(subject *self)
-{
-    struct timespec start, end;
+static measurement measurements[MAX_MEASUREMENTS];
 
-    clock_gettime(CLOCK_MONOTONIC, &start);
-    subject_run(self);
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    return (double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec);
+static double now(void)
+{
+    static time_t first_second;
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    if (first_second == 0)
+        first_second = time.tv_sec;
+    return (double)(time.tv_sec - first_second) * 1e9 + (double)time.tv_nsec;
 }
 
 /* Both classes come from one pool, so that nothing but their values sets them apart. */
-static void measure(subject *self, measurement *measurements)
+static size_t measure(subject *self)
 {
     static uint8_t pool[POOL][MAX_BYTES];
     uint64_t state = 0;
+    size_t count = 0;
 
     for (size_t i = 0; i < POOL; i++) {
         subject_load(self, __builtin_parityll(i) ? SPARSE_SECRET : RANDOM_SECRETS + i);
         memcpy(pool[i], self->secret.bytes, self->secret.size);
     }
-    for (size_t i = 0; i < repeats; i++) {
+    const double deadline = now() + 1e6 * (double)repeats;
+    while (count < MIN_MEASUREMENTS || (count < MAX_MEASUREMENTS && now() < deadline)) {
         const size_t chosen = next_random(&state) % POOL;
 
         memcpy(self->secret.bytes, pool[chosen], self->secret.size);
         subject_prepare(self);
-        measurements[i] = (measurement){time_once(self), __builtin_parityll(chosen)};
+
+        const double start = now();
+        subject_run(self);
+        measurements[count++] = (measurement){now() - start, __builtin_parityll(chosen)};
     }
+    return count;
 }
 
-static double welch(const measurement *measurements, size_t count)
+static double welch(size_t count)
 {
     double size[2] = {0}, mean[2] = {0}, squares[2] = {0};
 
@@ -82,17 +94,12 @@ bool check(subject *self)
     if (self->secret.size == 0)
         return verdict(true, "no secret");
 
-    measurement *measurements = calloc(repeats, sizeof *measurements);
-    if (measurements == NULL)
-        abort();
-    measure(self, measurements);
-    qsort(measurements, repeats, sizeof *measurements, faster_first);
-    for (size_t i = 0; i < sizeof percentiles / sizeof *percentiles; i++)
-        largest = fmax(largest, welch(measurements, repeats * percentiles[i] / 100));
-
-    const double median = measurements[repeats / 2].nanoseconds;
-    free(measurements);
+    const size_t count = measure(self);
     if (!self->succeeded)
         return verdict(false, "the operation failed");
-    return verdict(largest < THRESHOLD, "|t| = %.1f, median %.0f ns", largest, median);
+    qsort(measurements, count, sizeof *measurements, faster_first);
+    for (size_t i = 0; i < sizeof percentiles / sizeof *percentiles; i++)
+        largest = fmax(largest, welch(count * percentiles[i] / 100));
+    return verdict(largest < THRESHOLD, "|t| = %.1f, calls %zu, median %.0f ns", largest, count,
+                   measurements[count / 2].nanoseconds);
 }

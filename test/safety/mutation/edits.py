@@ -1,0 +1,187 @@
+"""Mutants of the sources: which files, which edits, and which tests must notice."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from support.build import ROOT
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Every match of `pattern`, one at a time.
+
+    Leaving out a carry keeps the number the same unless something overflows. So if the bound
+    checker accepts a mutant that `keeps_value`, the tests must pass.
+    """
+
+    pattern: str
+    replacement: str
+    keeps_value: bool = False
+
+
+@dataclass(frozen=True)
+class Part:
+    """A piece of the build. Paths are within kernels/ and test/."""
+
+    files: str  # globs
+    rules: tuple[Rule, ...]
+    tests: str
+    choice: str = ""
+    compiled: str = ""  # the C that a change reaches
+    generators: tuple[str, ...] = ()  # modules, with their arguments
+
+
+@dataclass(frozen=True)
+class Mutant:
+    part: Part
+    file: str
+    line: int
+    edited_line: str
+    source: str
+    keeps_value: bool
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.edited_line}"
+
+
+C_RULES = (
+    Rule(r" [-+] (carry|borrow|top)\b", ""),
+    Rule(r" & ~carry", ""),
+    Rule(r"(?<=[\w)] )>> (32|63|64|127)\b", r"* 0 >> \1"),
+    Rule(r"\b(\w+) >>= \w+;", r"\1 = 0;"),
+    Rule(r" & (FP_PRIME|LIMB_MASK)\b", ""),
+    Rule(r"(?<=return )fp_fold\(", "("),
+    Rule(r"= fp_canonical\(|= gf251_canonical\(", "= ("),
+    Rule(r"ct_select\(too_small", "ct_select(UINT64_MAX"),
+    Rule(r" & negative", " & 0"),
+    Rule(r"GROWTH \*", "0 *"),
+    Rule(r" \+ (half|\(1 << \(U_SHIFT - 1\)\))", ""),
+    Rule(r"(?<=\] )\^= (?=word_times|\(uint64_t\)word_times|excess)", "^= 0 & "),
+    Rule(r"~ct_mask\(borrow\)", "0 & borrow"),
+)
+CARRY_RULES = (
+    Rule(r"\b(f|self|f\.base)\.(carry|before_scale)\(", "(", keeps_value=True),
+    Rule(r"map\(f\.carry, ", "list(", keeps_value=True),
+)
+SPLIT_RULES = (
+    Rule(r"((?:self\.)?p)\.shift_right\(", r"(lambda *_: \1.zero)("),
+    Rule(r"(?:self\.)?p\.low_bits\(", "(lambda a, _: a)("),
+)
+LIMB_RULES = (
+    Rule(r"headroom = ", "headroom = 64 * ", keeps_value=True),
+    Rule(r"capacity \* 0\.49", "capacity * 64", keeps_value=True),
+    Rule(r"self\.add_at\(", "(lambda *_: None)("),
+    Rule(r"% (self\.)?prime\.size", r"% (\1prime.size - 1)"),
+)
+WORD_RULES = (
+    Rule(r"(self|code)\.fold\(", "(", keeps_value=True),
+    Rule(r"\badc\b", "add"),
+    Rule(r"\bsbb\b", "sub"),
+    Rule(r"\bbtr\b", "bt"),
+)
+BOUND_RULES = (
+    Rule(r"raise BoundError\(", "str("),
+    Rule(r"(?<=\b[ab])\.high\b", ".low"),
+    Rule(r"top >> bits == 0", "top >> bits <= 1"),
+    Rule(r"top <= mask", "top <= 2 * mask + 1"),
+    Rule(r"max\(most\) == 0", "max(most) <= 1"),
+)
+POLYNOMIAL_RULES = (
+    Rule(r"self\.reduce\(product\)", "product % 2**self.bits"),
+    Rule(r"FIELD\.reduce\(", "1 ^ FIELD.reduce("),
+    Rule(r"self\.modulus \^ row\.size", "self.modulus ^ row.size ^ 1"),
+)
+
+EXCHANGE = "kernels/test_exchange_vectors.py kernels/test_exchange_model.py"
+FOURQ = "fourq/test_fourq_arithmetic.py fourq/test_fourq_validation.py"
+PARTS = {
+    "modular": Part("modular.c words.h", C_RULES, "kernels/test_modular.py", compiled="modular.c"),
+    "divide": Part("divide.c", C_RULES, "kernels/test_modular.py", "divide", compiled="divide.c"),
+    "limbs_to_words": Part(
+        "prime/multiply.c", C_RULES, EXCHANGE, "X25519 or KL5211", compiled="prime/multiply.c"
+    ),
+    "fourq_c": Part(
+        "fourq/field.h",
+        C_RULES,
+        f"{FOURQ} kernels/test_exchange_model.py",
+        "FourQ-portable",
+        compiled="fourq/portable.c fourq/encoding.c fourq/exchange.c",
+    ),
+    "binary_c": Part(
+        "binary/portable.c binary/field.h",
+        C_RULES,
+        "binary/test_binary_field.py kernels/test_exchange_vectors.py",
+        "BEd251-portable",
+        compiled="binary/portable.c binary/exchange.c ../test/binary/probe.c",
+    ),
+    "bounds": Part("generator/vector/program.py", BOUND_RULES, "safety/mutation/test_bounds.py"),
+    "prime": Part(
+        "generator/prime/*.py",
+        CARRY_RULES + SPLIT_RULES + LIMB_RULES,
+        "kernels/test_exchange_vectors.py kernels/test_batches.py",
+        "(KL2519 or M4698) and not stack",
+        generators=("prime.assembly p2519", "prime.curves p2519"),
+    ),
+    # Their columns are too wide to fold in one piece: by a shift, and by a product.
+    **{
+        f"prime_{prime}": Part(
+            "generator/prime/field.py",
+            tuple(Rule(rf"{rule.pattern}(?=column)", rule.replacement) for rule in SPLIT_RULES),
+            "kernels/test_exchange_vectors.py",
+            f"{curve}-ifma",
+            generators=(f"prime.assembly p{prime}",),
+        )
+        for prime, curve in [(448, "X448"), (4523, "KL4523")]
+    },
+    "fourq_words": Part(
+        "generator/fourq/words.py generator/fourq/mulx.py",
+        WORD_RULES,
+        "fourq/test_fourq_arithmetic.py",
+        "FourQ-avx2",
+        generators=("fourq.mulx",),
+    ),
+    "fourq_limbs": Part(
+        "generator/fourq/*.py",
+        CARRY_RULES,
+        "fourq/test_fourq_arithmetic.py",
+        "FourQ-ifma",
+        generators=("fourq.ifma",),
+    ),
+    "binary_tables": Part(
+        "generator/binary/*.py",
+        POLYNOMIAL_RULES,
+        "binary/test_binary_field.py kernels/test_exchange_vectors.py",
+        "BEd251-portable",
+        compiled="binary/portable.c binary/exchange.c ../test/binary/probe.c",
+        generators=("binary",),
+    ),
+}
+
+# Edits that change no result.
+EQUIVALENT = {
+    "mod_move_if(p, x, &less, 0 & borrow);",  # a ladder takes any x below 2^m
+}
+
+
+def control(part: Part) -> Mutant:
+    """No edit at all."""
+    file = mutants(part)[0].file
+    return Mutant(part, file, 0, "", (ROOT / "kernels" / file).read_text(), keeps_value=True)
+
+
+def mutants(part: Part) -> list[Mutant]:
+    found, kernels = [], ROOT / "kernels"
+    for path in sorted(path for glob in part.files.split() for path in kernels.glob(glob)):
+        file, text = str(path.relative_to(kernels)), path.read_text()
+        for rule in part.rules:
+            for match in re.finditer(rule.pattern, text):
+                source = (
+                    text[: match.start()] + match.expand(rule.replacement) + text[match.end() :]
+                )
+                line = text.count("\n", 0, match.start())
+                edited = source.splitlines()[line].strip()
+                if not edited.startswith(("/*", "* ", '"""', "#")):
+                    found.append(Mutant(part, file, line + 1, edited, source, rule.keeps_value))
+    return found

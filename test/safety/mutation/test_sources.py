@@ -1,0 +1,40 @@
+"""Each carry and reduction in the C and in the generators is guarded by a test or by a bound."""
+
+from collections import Counter
+
+import pytest
+from edits import EQUIVALENT, PARTS, control, mutants
+from rebuild import Outcome, try_mutant
+
+from support.backends import require_backend
+from support.build import BUILD
+
+pytestmark = [
+    pytest.mark.any_openssl,
+    pytest.mark.skipif(BUILD.sanitized or BUILD.emulated, reason="not the code that ships"),
+]
+
+BACKENDS = {"prime": "ifma", "fourq_words": "avx2", "fourq_limbs": "ifma"}
+
+
+def expect_none_to_escape(name, chosen, directory):
+    require_backend(BACKENDS.get(name.rstrip("_0123456789"), "portable"))
+    assert try_mutant(control(PARTS[name]), directory / "control") == Outcome.PASSES
+    outcomes = {mutant: try_mutant(mutant, directory / "mutant") for mutant in chosen}
+    print(name, dict(Counter(outcome.value for outcome in outcomes.values())))
+    for mutant, outcome in outcomes.items():
+        if mutant.keeps_value:
+            assert outcome != Outcome.CAUGHT, f"the bound checker missed {mutant}"
+        elif mutant.edited_line not in EQUIVALENT:
+            assert outcome != Outcome.PASSES, f"no test noticed {mutant}"
+
+
+@pytest.mark.parametrize("name", ["modular", "bounds", "fourq_words"])
+def test_a_sample_of_mutants(name, rng, tmp_path):
+    expect_none_to_escape(name, rng.sample(mutants(PARTS[name]), 3), tmp_path)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", PARTS)
+def test_every_mutant(name, tmp_path):
+    expect_none_to_escape(name, mutants(PARTS[name]), tmp_path)
