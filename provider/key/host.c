@@ -37,7 +37,6 @@ bool kp_host_open(kp_host *host, const OSSL_DISPATCH *core)
     }
     if (!kp_random_open(host))
         return false;
-    /* Last, as OpenSSL 3.0 leaks if a provider fails to load once it has a child context. */
     host->library = OSSL_LIB_CTX_new_child(host->handle, core);
     return host->library != NULL ||
            KP_FAIL(host, KP_LIBCRYPTO_FAILED, "cannot make a library context");

@@ -62,6 +62,15 @@ def test_mixed_chains(chain, openssl):
     assert openssl(*VERIFY, "-untrusted", "middle.crt", "leaf.crt").text == "leaf.crt: OK\n"
 
 
+@pytest.mark.parametrize("command", ["openssl", "dropin"])
+def test_the_configuration_files_are_enough_to_issue_certificates(command, request):
+    openssl = request.getfixturevalue(command)
+    make_root(openssl, "root", "ED25519")
+    wanted = openssl("req", "-new", *new_key("leaf", "ED25519")).stdout
+    openssl(*split("x509 -req -CA root.crt -CAkey root.key -out leaf.crt"), stdin=wanted)
+    assert openssl(*VERIFY, "leaf.crt").text == "leaf.crt: OK\n"
+
+
 def test_a_certificate_can_carry_a_groups_key(openssl):
     make_root(openssl, "root", "qDSA-KL2519")
     private = openssl("genpkey", "-algorithm", "KL2519").stdout

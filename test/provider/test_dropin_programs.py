@@ -94,3 +94,9 @@ def test_speed(test, name, watched):
         BUILD.require_openssl(3, 2, "timing a KEM")
     result = watched("speed", "-seconds", 1, "-elapsed", test)
     assert name in result.text and announced(result.stderr) == both_kernels(name)
+
+
+@pytest.mark.full
+def test_speed_ignores_a_query_on_the_command_line(tmp_path):
+    options = "-seconds", 1, "-elapsed", "-propquery", "?provider=kummer", "ecdhx25519"
+    assert not announced(watching(tmp_path, BUILD.conf)("speed", *options).stderr)

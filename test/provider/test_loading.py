@@ -106,6 +106,20 @@ def test_without_the_default_provider_there_is_no_key(tmp_path):
         evp.generate("KL2519")
 
 
+def test_a_query_without_its_question_mark_leaves_no_random_bytes(tmp_path):
+    conf = edited(tmp_path / "strict.cnf", BUILD.dropin_conf, ("= ?provider", "= provider"))
+    with Crypto(conf) as evp, refused("no random bytes"):
+        evp.generate("X25519")
+
+
+def test_another_major_version_is_refused(openssl, tmp_path):
+    """A setting of this name hides the core's own."""
+    setting = "[kummer_sect]\n", "[kummer_sect]\nopenssl-version = 9.0.0\n"
+    other = openssl.under(edited(tmp_path / "other.cnf", BUILD.conf, setting))
+    message = f"built for OpenSSL {BUILD.openssl_version[0]}, not for 9.0.0"
+    assert message in other.refuses("genpkey", "-algorithm", "KL2519").stderr
+
+
 def test_the_module_exports_one_name_and_links_to_libcrypto():
     exports = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", BUILD.module).text
     assert exports.split() == ["OSSL_provider_init"]
@@ -126,3 +140,9 @@ def test_speed(names, openssl):
     for name in names.split():
         rates = re.search(rf"^ *{name} (?:\S+s +){{3}}(.*)$", result.text, re.MULTILINE)[1]
         assert all(float(rate) > 0 for rate in rates.split()), result.text
+
+
+def test_speed_knows_no_new_names_on_3_0(openssl):
+    if BUILD.openssl_version >= (3, 2):
+        pytest.skip("only OpenSSL 3.0 cannot time new names")
+    assert "Unknown algorithm KL2519" in openssl.refuses("speed", "KL2519").stderr

@@ -12,7 +12,7 @@ from support.vectors import cases
 
 from . import der
 from .bridge import Refusal, word
-from .evp import OURS, Crypto, refused
+from .evp import OURS, Crypto, outcome, refused
 from .rows import each
 
 each_scheme = each(table.SIGNATURES)
@@ -142,6 +142,11 @@ def test_what_would_not_be_signed_is_refused(evp):
         evp.public("qDSA-KL2519", key.public).digest_context("Sign")
 
 
+def test_only_3_0s_verification_lets_sha_512_be_named(evp):
+    context = outcome(evp.generate("SchnorrQ").digest_context, "Verify", "SHA512")
+    assert (context is not None) == (BUILD.openssl_version < (3, 2))
+
+
 # ---- Long messages ----
 
 
@@ -236,3 +241,10 @@ def test_the_command(row, size, signing, verifying, openssl, tmp_path, rng):
     tail = "-signature signature" if "dgst" in verifying else "-sigfile signature -in"
     assert "Verified" in openssl(*verifying.split(), *tail.split(), "message").text
     assert "ailure" in openssl.refuses(*verifying.split(), *tail.split(), "other").text
+
+
+def test_pkeyutl_needs_rawin_for_a_long_message_before_3_5(openssl):
+    openssl("genpkey", "-algorithm", "SchnorrQ", "-out", "key")
+    (openssl.cwd / "message").write_bytes(bytes(65))
+    result = openssl("pkeyutl", "-sign", "-inkey", "key", "-in", "message", check=False)
+    assert (result.status == 0) == (BUILD.openssl_version >= (3, 5))

@@ -40,17 +40,17 @@ static library in;
 static subject of;
 static long allocations, doomed;
 
-/* OSSL_LIB_CTX_new_child() leaks or crashes if it fails halfway, so only its first one counts. */
+/* OpenSSL leaks or crashes halfway through making or freeing a context: only the first counts. */
 static bool counts(void)
 {
-    static size_t in_new_child;
+    static size_t in_context;
     void *frames[64];
     const int depth = backtrace(frames, COUNT(frames));
     Dl_info info;
 
     for (int i = 0; i < depth && dladdr(frames[i], &info); i++) {
-        if (info.dli_sname != NULL && strcmp(info.dli_sname, "OSSL_LIB_CTX_new_child") == 0)
-            return in_new_child++ == 0;
+        if (info.dli_sname != NULL && strstr(info.dli_sname, "OSSL_LIB_CTX_") != NULL)
+            return in_context++ == 0;
         if (strcmp(info.dli_fname, module) == 0)
             return true;
     }
