@@ -131,7 +131,7 @@ static void plant_fault(const subject *self)
         copy = *(const uint64_t *)self->output.bytes;
         (void)copy;
     } else if (self->operation == OP_branch_on_result) {
-        for (uint8_t i = 0; i < self->output.bytes[0]; i++)
+        for (int i = 0; i < 8 * self->output.bytes[0]; i++)
             copy = 0;
     }
 }

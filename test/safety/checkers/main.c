@@ -71,7 +71,7 @@ bool verdict(bool passed, const char *format, ...)
 
     printf("%s ", passed ? "ok" : "FAIL");
     va_start(arguments, format);
-    vprintf(format, arguments);
+    vprintf(format, arguments); /* NOLINT(clang-analyzer-valist.Uninitialized): just started */
     va_end(arguments);
     printf("\n");
     return passed;

@@ -183,7 +183,7 @@ trace step_through(uintptr_t function, void *argument, uint64_t limit)
     struct {
         bool is_function;
         uint64_t preserved;
-    } calls[MAX_CALLS];
+    } calls[MAX_CALLS] = {{0}};
     size_t depth = 0;
     bool frame_changed = true, leaving = false;
     trace result = {0};
@@ -194,7 +194,6 @@ trace step_through(uintptr_t function, void *argument, uint64_t limit)
     unwinding_prepare();
     machine_prepare(argument);
     __asm__ volatile("ldmxcsr %0" : : "m"((uint32_t){MXCSR_DEFAULT}));
-    calls[0].is_function = false;
     for (uintptr_t address = function;
          address != (uintptr_t)machine_stop && result.steps < limit;) {
         step *current = step_at(address);
@@ -218,8 +217,7 @@ trace step_through(uintptr_t function, void *argument, uint64_t limit)
             break;
 
         address = execute(current, address);
-        /* gcc's unwind data is wrong after pop rbp in a realigned frame. Our assembly uses leave.
-         */
+        /* gcc's unwind data is wrong after pop rbp in a realigned frame. Ours uses leave. */
         leaving = kind == PLAIN && (leaving || *(const uint8_t *)current->address == POP_RBP);
         frame_changed = !leaving && (kind != PLAIN || stack != machine.registers[RSP] ||
                                      frame != machine.registers[RBP]);
