@@ -24,11 +24,7 @@ typedef struct encoder {
 
 static void *new_encoder(void *provctx)
 {
-    encoder *self = kp_allocate(provctx, sizeof *self);
-
-    if (self != NULL)
-        self->host = provctx;
-    return self;
+    return kp_new_context(provctx, sizeof(encoder));
 }
 
 static void free_encoder(void *context)

@@ -1,5 +1,6 @@
 /* The groups and signature schemes that we tell libssl about. */
 #include <ctype.h>
+#include <strings.h>
 
 #include <openssl/core_names.h>
 #include <openssl/crypto.h>
@@ -114,10 +115,10 @@ static bool describe_schemes(const kp_selection *selection, OSSL_CALLBACK *callb
 bool kp_describe_capability(kp_host *host, const kp_selection *selection, const char *capability,
                             OSSL_CALLBACK *callback, void *argument)
 {
-    if (OPENSSL_strcasecmp(capability, "TLS-GROUP") == 0)
+    if (strcasecmp(capability, "TLS-GROUP") == 0)
         return describe_groups(host, selection, callback, argument);
 #ifdef OSSL_CAPABILITY_TLS_SIGALG_NAME
-    if (OPENSSL_strcasecmp(capability, "TLS-SIGALG") == 0)
+    if (strcasecmp(capability, "TLS-SIGALG") == 0)
         return describe_schemes(selection, callback, argument);
 #endif
     return false;

@@ -11,11 +11,7 @@ typedef struct exchange {
 
 static void *new_exchange(void *provctx)
 {
-    exchange *self = kp_allocate(provctx, sizeof *self);
-
-    if (self != NULL)
-        self->host = provctx;
-    return self;
+    return kp_new_context(provctx, sizeof(exchange));
 }
 
 static void free_exchange(void *context)

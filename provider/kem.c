@@ -18,11 +18,7 @@ typedef struct kem {
 
 static void *new_kem(void *provctx)
 {
-    kem *self = kp_allocate(provctx, sizeof *self);
-
-    if (self != NULL)
-        self->host = provctx;
-    return self;
+    return kp_new_context(provctx, sizeof(kem));
 }
 
 static void free_kem(void *context)

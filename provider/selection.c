@@ -1,15 +1,15 @@
 /* The `algorithms` setting. */
 #include <string.h>
+#include <strings.h>
 
 #include <openssl/conf.h>
-#include <openssl/crypto.h>
 
 #include "files.h"
 #include "provider.h"
 
 static bool is_named(const char *name, const char *text, size_t size)
 {
-    return strlen(name) == size && OPENSSL_strncasecmp(name, text, size) == 0;
+    return strlen(name) == size && strncasecmp(name, text, size) == 0;
 }
 
 static bool *find_flag(kp_selection *selection, const char *text, size_t size)

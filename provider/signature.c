@@ -23,7 +23,7 @@ typedef struct signer {
     kp_key *key;
     kummer_hash hash; /* opened at first use */
     kp_message *message;
-    bool spoiled; /* a piece of the message was lost, or the last initialisation failed */
+    bool sound; /* the last initialisation succeeded, and no piece of the message was lost since */
     bool has_signature;
     size_t signature_size; /* may be more than was kept, as such a signature fails by its size */
     uint8_t signature[KUMMER_MAX_SIGNATURE_SIZE];
@@ -31,13 +31,7 @@ typedef struct signer {
 
 static void *new_signer(void *provctx, ossl_unused const char *properties)
 {
-    signer *self = kp_allocate(provctx, sizeof *self);
-
-    if (self != NULL) {
-        self->host = provctx;
-        self->spoiled = true;
-    }
-    return self;
+    return kp_new_context(provctx, sizeof(signer));
 }
 
 static void free_signer(void *context)
@@ -128,7 +122,7 @@ static int set_params(void *context, const OSSL_PARAM params[])
 /* `key` is NULL when OpenSSL starts again with the same one. */
 static bool init(signer *self, kp_key *key, int half, const char *digest, const OSSL_PARAM params[])
 {
-    self->spoiled = true;
+    self->sound = false;
     self->has_signature = false;
     kp_message_clear(&self->message);
     if (digest != NULL && digest[0] != '\0')
@@ -139,8 +133,8 @@ static bool init(signer *self, kp_key *key, int half, const char *digest, const 
     }
     if (self->key == NULL)
         return KP_FAIL(self->host, KP_WRONG_ORDER, "no key has been set");
-    self->spoiled = !kp_key_require(self->key, half) || !set_params(self, params);
-    return !self->spoiled;
+    self->sound = kp_key_require(self->key, half) && set_params(self, params);
+    return self->sound;
 }
 
 static int sign_init(void *context, void *key, const OSSL_PARAM params[])
@@ -172,7 +166,7 @@ static int digest_verify_init(void *context, const char *digest, void *key,
 
 static bool is_sound(const signer *self)
 {
-    return !self->spoiled ||
+    return self->sound ||
            KP_FAIL(self->host, KP_WRONG_ORDER, "an earlier call failed: initialise again");
 }
 
@@ -237,7 +231,7 @@ static int update(void *context, const unsigned char *piece, size_t size)
 
     if (is_sound(self) && kp_message_append(self->host, &self->message, (kummer_span){piece, size}))
         return true;
-    self->spoiled = true;
+    self->sound = false;
     kp_message_clear(&self->message);
     return false;
 }

@@ -1,6 +1,7 @@
 #include "bytes.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include <openssl/crypto.h>
 #include <openssl/params.h>
@@ -70,7 +71,7 @@ bool kp_expect_text(const kp_host *host, const OSSL_PARAM params[], const char *
     char *buffer = text;
 
     if (param == NULL || (OSSL_PARAM_get_utf8_string(param, &buffer, sizeof text) &&
-                          OPENSSL_strcasecmp(text, expected) == 0))
+                          strcasecmp(text, expected) == 0))
         return true;
     return KP_FAIL(host, KP_BAD_PARAMETER, "%s can only be %s", name, expected);
 }

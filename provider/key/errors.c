@@ -44,6 +44,7 @@ void kp_raise(const kp_host *host, const char *file, int line, const char *funct
     /* OpenSSL drops the errors of a provider that its configuration file fails to activate. */
     if (reason == KP_BAD_CONFIGURATION) {
         va_start(details, format);
+        /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): clang-tidy 14 misses the va_start */
         (void)vfprintf(stderr, format, details);
         (void)fputs("; the provider is not loaded\n", stderr);
         va_end(details);

@@ -112,3 +112,12 @@ void *kp_allocate_secret(const kp_host *host, size_t size)
 {
     return allocated(host, OPENSSL_secure_zalloc(size), size);
 }
+
+void *kp_new_context(kp_host *host, size_t size)
+{
+    kp_host **context = kp_allocate(host, size);
+
+    if (context != NULL)
+        *context = host;
+    return context;
+}

@@ -81,5 +81,7 @@ const ASN1_OBJECT *kp_oid(kp_type *type);
 /* Zeroed memory, or NULL with an error. Secret memory is on OpenSSL's secure heap. */
 void *kp_allocate(const kp_host *host, size_t size);
 void *kp_allocate_secret(const kp_host *host, size_t size);
+/* An operation's context: zeroed, but for its first member, which is the host. */
+void *kp_new_context(kp_host *host, size_t size);
 
 #endif

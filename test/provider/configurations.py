@@ -5,6 +5,8 @@ import re
 from support.build import BUILD
 
 ANNOUNCE = {"PLANT": "announce"}
+# For a call in which OpenSSL leaks with its own key types too.
+OPENSSL_LEAKS = {"LSAN_OPTIONS": "detect_leaks=0"}
 
 
 def edited(path, conf, *changes):

@@ -7,6 +7,8 @@ from . import der
 from .evp import KEYPAIR, PARAMETERS, PUBLIC, outcome
 from .rows import STANDARD_GROUPS, each
 
+PRIVATE_ONLY, PUBLIC_ONLY = 1, 2
+
 each_curve = each(STANDARD_GROUPS)
 
 
@@ -73,7 +75,9 @@ def test_imports(row, alike, rng):
         {"pub": "text".center(row.public_size)},
         {"pub": pair.public, "unknown": 1},
     ):
-        for selection in KEYPAIR, PUBLIC, PARAMETERS, 1, 2:
+        for selection in KEYPAIR, PUBLIC, PARAMETERS, PRIVATE_ONLY, PUBLIC_ONLY:
+            if params.keys() == {"priv"} and not selection & PRIVATE_ONLY:
+                continue  # OpenSSL 4.0.1's own code crashes; test_keys.py has ours
             alike(lambda c, s=selection, p=params: describe(c.from_data(row.name, s, **p)))
 
 

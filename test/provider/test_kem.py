@@ -10,7 +10,8 @@ from support.build import BUILD
 from support.vectors import cases
 
 from . import der
-from .evp import refused
+from .configurations import OPENSSL_LEAKS
+from .evp import OURS, Crypto, refused
 from .rows import NEW_GROUPS, each
 
 
@@ -50,8 +51,12 @@ def test_bad_senders(evp):
         key.encapsulate(evp.public("KL2519", key.public))
     with refused("small order"):
         key.decapsulate(key.public, evp.public("KL2519", bytes(32)))
-    with refused("initialization error|both keys must be of one group"):
-        key.encapsulate(evp.generate("M4698"))
+
+
+def test_a_sender_of_another_group():
+    BUILD.require_openssl(3, 2, "an authenticated KEM")
+    with Crypto(BUILD.conf, OURS, OPENSSL_LEAKS) as evp, refused("initialization error"):
+        evp.generate("KL2519").encapsulate(evp.generate("M4698"))
 
 
 @each(table.GROUPS)

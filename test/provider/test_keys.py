@@ -131,6 +131,8 @@ def test_bad_generation_parameters(name, params, reason, evp):
 def test_an_import_needs_a_half(evp):
     with refused("needs pub or priv"):
         evp.from_data("KL2519")
+    with refused("needs pub or priv"):
+        evp.from_data("X25519", PUBLIC, priv=bytes(32))
     with refused("no domain parameters"):
         evp.from_data("KL2519", PARAMETERS)
 

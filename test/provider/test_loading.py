@@ -120,6 +120,13 @@ def test_another_major_version_is_refused(openssl, tmp_path):
     assert message in other.refuses("genpkey", "-algorithm", "KL2519").stderr
 
 
+def test_it_needs_nothing_newer_than_3_0_0_from_3_0():
+    if BUILD.openssl_version >= (3, 1):
+        pytest.skip("this is a promise of the build for OpenSSL 3.0")
+    imports = run("nm", "--dynamic", "--undefined-only", BUILD.module).text
+    assert set(re.findall(r"@OPENSSL_(\S+)", imports)) == {"3.0.0"}
+
+
 def test_the_module_exports_one_name_and_links_to_libcrypto():
     exports = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", BUILD.module).text
     assert exports.split() == ["OSSL_provider_init"]

@@ -1,6 +1,7 @@
 """Each way in which EVP and the command sign and verify."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from support.vectors import cases
 
 from . import der
 from .bridge import Refusal, word
+from .configurations import OPENSSL_LEAKS
 from .evp import OURS, Crypto, outcome, refused
 from .rows import each
 
@@ -210,6 +212,7 @@ def test_the_limit_is_exact_and_only_for_streams(evp):
 
 
 def skip_unless_ed25519_can(openssl, signing):
+    openssl = replace(openssl, env=OPENSSL_LEAKS)
     openssl("genpkey", "-algorithm", "ED25519", "-out", "ed25519")
     result = openssl(*signing.replace(" key", " ed25519").split(), "message", check=False)
     if "allocate 0 bytes" in result.stderr:
