@@ -16,10 +16,12 @@ each_build = pytest.mark.parametrize(
 
 
 @each_build
-def test_no_use_of_a_secret_and_no_residue(compiler, level):
+def test_no_use_of_a_secret_and_no_residue(compiler, level, pytestconfig):
     build = other_build(compiler, level)
     backend = available_backends()[:2][-1]
-    report = check("taint", "*", build=build, backend=backend, items=3).expect_clean()
+    # The bitsliced kernels take valgrind about as long as all the others together.
+    pattern = "*" if pytestconfig.getoption("--full") else "*/*/[!b]*/*"
+    report = check("taint", pattern, build=build, backend=backend, items=3).expect_clean()
     assert report.algorithms == set(ALGORITHMS)
     expect_stack_limits(check("residue", "*", build=build, repeats=5).expect_clean())
 
