@@ -7,7 +7,6 @@
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <openssl/ssl.h>
@@ -69,6 +68,18 @@ static void shake_hands(SSL_CTX *context, int listener, const char *group)
     close_end(server);
 }
 
+/* Not getrusage(), whose peak starts from that of the program that ran us. */
+static long resident_size(void)
+{
+    FILE *file = fopen("/proc/self/statm", "r");
+    char line[128];
+    char *second;
+
+    CHECK(file != NULL && fgets(line, sizeof line, file) != NULL && fclose(file) == 0);
+    CHECK(strtol(line, &second, 10) > 0);
+    return strtol(second, NULL, 10) * sysconf(_SC_PAGESIZE);
+}
+
 int main(int count, char **arguments)
 {
     CHECK(count > 4);
@@ -77,7 +88,6 @@ int main(int count, char **arguments)
     const long total = strtol(arguments[1], NULL, 10);
     const int listener = open_listener();
     SSL_CTX *context = SSL_CTX_new(TLS_method());
-    struct rusage usage;
 
     CHECK(total >= 10 && context != NULL &&
           SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) &&
@@ -87,8 +97,8 @@ int main(int count, char **arguments)
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
     for (long done = 1; done <= total; done++) {
         shake_hands(context, listener, arguments[4 + done % (count - 4)]);
-        if (done % (total / 10) == 0 && getrusage(RUSAGE_SELF, &usage) == 0)
-            printf("%ld %zu %ld\n", done, heap_bytes_in_use(), usage.ru_maxrss * 1024);
+        if (done % (total / 10) == 0)
+            printf("%ld %zu %ld\n", done, heap_bytes_in_use(), resident_size());
     }
     SSL_CTX_free(context);
     close(listener);
