@@ -41,7 +41,7 @@ def test_nothing_is_found(name, instrumented, tmp_path, request):
         options = *command(instrumented, name, tmp_path), limit, f"-seed={seed}"
     done = re.search(r"Done (\d+) runs.*", run(*options, timeout=SECONDS + 300).stderr)
     print(f"\n{name}: {done[0]}")
-    assert int(done[1]) >= min(QUICK_RUNS.values())
+    assert int(done[1]) > len(list(SEEDS[name]()))
 
 
 @pytest.mark.parametrize("name", SEEDS)
