@@ -55,7 +55,10 @@ typedef struct line_point {
 } line_point;
 
 void prime_scalar_from_key(const prime_curve *curve, residue *scalar, const uint8_t *private_key);
-/* Returns a mask: whether the bytes are a valid coordinate. x is fully reduced if they are. */
+/*
+ * Returns a mask: whether the bytes are a valid coordinate. x is then fully reduced or, if the
+ * curve reduces its peers, below 2^m, which is all that a ladder needs.
+ */
 uint64_t prime_decode(const prime_curve *curve, residue *x, const uint8_t *bytes);
 /* A mask: whether x / z, as mod_divide() gives it, comes from the neutral point or from 0/0. */
 uint64_t prime_is_neutral(const prime_curve *curve, const residue *quotient);

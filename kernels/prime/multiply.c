@@ -25,14 +25,11 @@ void prime_scalar_from_key(const prime_curve *curve, residue *scalar, const uint
 uint64_t prime_decode(const prime_curve *curve, residue *x, const uint8_t *bytes)
 {
     const modulus *p = curve->field;
-    residue less;
 
     mod_from_bytes(x, bytes, curve->public_size);
     if (!curve->reduces_peers)
         return mod_is_reduced(p, x);
     x->word[p->words - 1] &= UINT64_MAX >> (64 * p->words - p->bits);
-    const uint64_t borrow = words_sub(less.word, x->word, p->value.word, p->words);
-    mod_move_if(p, x, &less, ~ct_mask(borrow));
     return UINT64_MAX;
 }
 

@@ -160,9 +160,6 @@ PARTS = {
 }
 
 # Edits that change no result.
-EQUIVALENT = {
-    "mod_move_if(p, x, &less, 0 & borrow);",  # a ladder takes any x below 2^m
-}
 
 
 def control(part: Part) -> Mutant:

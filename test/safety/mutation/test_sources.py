@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-from edits import EQUIVALENT, PARTS, control, mutants
+from edits import PARTS, control, mutants
 from rebuild import Outcome, try_mutant
 
 from support.backends import require_backend
@@ -25,7 +25,7 @@ def expect_none_to_escape(name, chosen, directory):
     for mutant, outcome in outcomes.items():
         if mutant.keeps_value:
             assert outcome != Outcome.CAUGHT, f"the bound checker missed {mutant}"
-        elif mutant.edited_line not in EQUIVALENT:
+        else:
             assert outcome != Outcome.PASSES, f"no test noticed {mutant}"
 
 
