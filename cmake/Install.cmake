@@ -11,10 +11,15 @@ foreach(folder LIBDIR DATADIR)
 endforeach()
 target_compile_definitions(kummer-key PRIVATE INSTALLED_CONF="${to_DATADIR}/kummer/kummer.cnf"
                            INSTALLED_MODULE="${to_LIBDIR}/ossl-modules/kummer.so")
+# An OpenSSL outside the system's folders needs a search path.
+cmake_path(GET OPENSSL_CRYPTO_LIBRARY PARENT_PATH openssl_library_dir)
+if(NOT openssl_library_dir IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+  set_target_properties(kummer_provider kummer-key PROPERTIES INSTALL_RPATH "${openssl_library_dir}")
+endif()
 # One search path serves the build too. CMake would pad a separate one with empty entries, which
-# stand for the working directory. The link path finds an OpenSSL outside the system's folders.
-set_target_properties(kummer-key PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/${to_LIBDIR}"
-                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+# stand for the working directory.
+set_property(TARGET kummer-key APPEND PROPERTY INSTALL_RPATH "$ORIGIN" "$ORIGIN/${to_LIBDIR}")
+set_target_properties(kummer_provider kummer-key PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 
 install(TARGETS kummer_provider LIBRARY DESTINATION "${KUMMER_INSTALL_MODULEDIR}")
 install(TARGETS kummer-key)
@@ -35,7 +40,6 @@ install(FILES "${CMAKE_BINARY_DIR}/kummer-config-version.cmake"
         DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/kummer")
 
 # OpenSSL's configuration takes only absolute paths, and the prefix is known only on installing.
-cmake_path(GET OPENSSL_CRYPTO_LIBRARY PARENT_PATH openssl_library_dir)
 configure_file(cmake/InstallPaths.cmake.in InstallPaths.cmake @ONLY)
 install(SCRIPT "${CMAKE_BINARY_DIR}/InstallPaths.cmake")
 

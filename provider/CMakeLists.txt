@@ -15,10 +15,8 @@ add_library(kummer_provider MODULE capabilities.c dhkem.c entry.c exchange.c hyb
 target_link_libraries(kummer_provider PRIVATE kummer_asn1 Threads::Threads)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 target_link_options(kummer_provider PRIVATE "LINKER:--version-script=${exports}")
-# The installed module keeps the path of a libcrypto that lies outside the system's directories.
 set_target_properties(kummer_provider PROPERTIES PREFIX "" OUTPUT_NAME kummer
-                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" LINK_DEPENDS "${exports}"
-                      INSTALL_RPATH_USE_LINK_PATH ON)
+                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" LINK_DEPENDS "${exports}")
 
 set(KUMMER_MODULE "${PROJECT_BINARY_DIR}/kummer${CMAKE_SHARED_MODULE_SUFFIX}")
 foreach(name kummer kummer-dropin)

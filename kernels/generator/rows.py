@@ -107,7 +107,7 @@ class Group(Row):
     field: Prime | BinaryField | QuadraticField
     trace: int
     cofactor: int
-    twist_cofactor: int | None = None
+    twist_cofactor: int
     arc: int = 0
     standard: Standard | None = None
 

@@ -5,29 +5,23 @@ import pytest
 from checking import ALGORITHMS, as_shipped, check, expect_stack_limits, on_x86, other_build
 from support.backends import available_backends, require_backend
 
-pytestmark = [as_shipped, pytest.mark.any_openssl]
+pytestmark = [as_shipped, pytest.mark.any_openssl, pytest.mark.full]
 
 # The build under test is gcc -O2, as a rule, and the other files check it.
-QUICK = ("clang", "-O2")
-SLOW = [("gcc", "-O3"), ("gcc", "-Os"), ("clang", "-O3"), ("clang", "-Os")]
-each_build = pytest.mark.parametrize(
-    ("compiler", "level"), [QUICK, *(pytest.param(*b, marks=pytest.mark.full) for b in SLOW)]
-)
+BUILDS = [("gcc", "-O3"), ("gcc", "-Os"), ("clang", "-O2"), ("clang", "-O3"), ("clang", "-Os")]
+each_build = pytest.mark.parametrize(("compiler", "level"), BUILDS)
 
 
 @each_build
-def test_no_use_of_a_secret_and_no_residue(compiler, level, pytestconfig):
+def test_no_use_of_a_secret_and_no_residue(compiler, level):
     build = other_build(compiler, level)
     backend = available_backends()[:2][-1]
-    # The bitsliced kernels take valgrind about as long as all the others together.
-    pattern = "*" if pytestconfig.getoption("--full") else "*/*/[!b]*/*"
-    report = check("taint", pattern, build=build, backend=backend, items=3).expect_clean()
+    report = check("taint", "*", build=build, backend=backend, items=3).expect_clean()
     assert report.algorithms == set(ALGORITHMS)
     expect_stack_limits(check("residue", "*", build=build, repeats=5).expect_clean())
 
 
 @on_x86
-@pytest.mark.full
 @each_build
 def test_the_c_that_valgrind_cannot_run(compiler, level):
     """Beside the assembly, which no compiler touches, only these families have any."""

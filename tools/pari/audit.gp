@@ -51,16 +51,18 @@ prove_order(curve, q, t, h) =
   ellorder(E, ellmul(E, P, l), h);
 }
 
-\\ With `multiple`, the factor in every scalar: a peer on the twist must be as harmless as others.
-prove_twist(curve, q, t, h, twist_h, multiple) =
+prove_twist(q, t, h) =
 {
-  my(l = (q + 1 + t) / twist_h);
+  my(l = (q + 1 + t) / h);
   demand(type(l) == "t_INT" && isprime(l), "the twist's order over its cofactor is not a prime");
-  foreach ([h, twist_h], cofactor,
-    demand(multiple % small_exponent(curve[1], cofactor) == 0,
-           "scalars do not clear every point of small order"));
   l;
 }
 
-\\ For a curve that claims no twist security.
-largest_prime(n) = vecmax(factor(n)[, 1]);
+\\ With `multiple`, the factor in every scalar: a peer on the twist must be as harmless as others.
+check_clearing(curve, cofactors, multiple) =
+{
+  foreach (cofactors, h,
+    demand(multiple % small_exponent(curve[1], h) == 0,
+           "scalars do not clear every point of small order"));
+  1;
+}

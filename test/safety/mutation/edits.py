@@ -159,7 +159,6 @@ PARTS = {
     ),
 }
 
-# Edits that change no result.
 
 
 def control(part: Part) -> Mutant:

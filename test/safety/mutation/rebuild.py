@@ -76,11 +76,15 @@ class Sandbox:
         includes = [word for word in words if word.startswith("-I")]
         includes = [word.replace(str(ROOT / "kernels"), str(self.kernels)) for word in includes]
         output = self.directory / f"{source.parent.name}-{source.name}.o"
-        options = (
-            ["-f", "elf64"] if source.suffix == ".asm" else ["-c", "-fPIC", "-fvisibility=hidden"]
-        )
-        options += [word for word in words if word.startswith("-D") and source.suffix == ".c"]
+        options = ["-c", "-fPIC", "-fvisibility=hidden", *(w for w in words if w.startswith("-D"))]
         run(words[0], *options, f"-I{self.generated}/", *includes, source, "-o", output)
+        return output
+
+    def assemble(self, source: Path) -> Path:
+        """CMake's Makefiles leave assembly out of compile_commands.json."""
+        includes = [f"-I{self.kernels / folder}/" for folder in ("x86", "fourq")]
+        output = self.directory / f"{source.name}.o"
+        run(BUILD.cache["CMAKE_ASM_NASM_COMPILER"], "-f", "elf64", *includes, source, "-o", output)
         return output
 
     def link(self) -> None:
@@ -90,8 +94,11 @@ class Sandbox:
             copy = self.kernels / name if ROOT / "kernels" in original.parents else original
             objects[original] = self.compile(copy, original)
         for new in self.changed_files():
-            if (original := Path(BUILD.cache[GENERATED], new.name)) in _commands():
+            original = Path(BUILD.cache[GENERATED], new.name)
+            if new.suffix == ".c":
                 objects[original] = self.compile(new, original)
+            elif new.suffix == ".asm":
+                objects[original] = self.assemble(new)
 
         sources = {probe: ROOT / "test" / probe / "probe.c" for probe in PROBES}
         probes = {name: objects.pop(path, _object_of(path)) for name, path in sources.items()}
