@@ -50,9 +50,10 @@ def _loops(backend: str) -> Iterator[tuple[str, str, str, float]]:
     if backend == "ifma":
         yield "FourQ", "derive", "fourq_ifma_walk", FOURQ_ROUNDS
         yield "BKL251", "derive-batch", "binary_wide_ladder_ifma", binary_rounds / 4
-    for name in PRIME_CURVES[:2] if backend != "avx2" else ():
-        group = LADDERS[name]
-        yield name, "derive-batch", f"{group.symbol}_ladder_{backend}x8", group.scalar.bits / 8
+    lanes = 4 if backend == "avx2" else 8
+    for group in (LADDERS[name] for name in PRIME_CURVES[:2]):
+        function = f"{group.symbol}_ladder_{backend}x{lanes}"
+        yield group.name, "derive-batch", function, group.scalar.bits / lanes
 
 
 def count(library: Path, backend: str) -> Iterator[Loop]:

@@ -29,8 +29,18 @@ def _panel(axes: Any, title: str, rows: Sequence[Row], results: Results) -> bool
             on_avx2 = results.ours(row.algorithm, row.operation, "avx2").microseconds
             axes.plot(on_avx2, place, **AVX2_MARK)
             end, marked = max(end, on_avx2), True
-        label = f"{row.microseconds:.1f}"
-        axes.annotate(label, (end, place), (6, 0), textcoords="offset points", va="center", size=8)
+        # Beside a mark, a number would seem to be the mark's.
+        inside = end != row.microseconds
+        style = {"ha": "right", "color": "white"} if inside else {}
+        axes.annotate(
+            f"{row.microseconds:.1f}",
+            (row.microseconds, place),
+            (-2 if inside else 4, -0.5),
+            textcoords="offset points",
+            va="center",
+            size=8,
+            **style,
+        )
         ends.append(end)
     names = [r.algorithm if r.code == "kummer" else f"{r.algorithm} ({r.code})" for r in rows]
     axes.set_yticks(range(len(rows)), names, size=9)

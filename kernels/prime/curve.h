@@ -47,7 +47,7 @@ typedef struct prime_kernel {
     prime_routine *ladder, *comb;
     mod_division *divide;
     size_t limbs, radix;
-    size_t lanes; /* how many multiplications one call does: 1 or PRIME_MAX_LANES */
+    size_t lanes; /* how many multiplications one call does: 1, 4 or PRIME_MAX_LANES */
 } prime_kernel;
 
 typedef struct line_point {

@@ -69,10 +69,13 @@ INLINE void expand_bits(uint64_t *masks, const residue *scalars, size_t bits, si
             continue;
         }
         uint64_t column = 0;
-        for (size_t lane = 0; lane < PRIME_MAX_LANES; lane++)
+        for (size_t lane = 0; lane < lanes; lane++)
             column |= byte_of(&scalars[lane], i) << 8 * lane;
-        for (size_t bit = 0; bit < 8; bit++)
-            masks[8 * i + bit] = (column >> bit & EVERY_BYTE) * 0xFF;
+        /* With four lanes, a word has two rows. */
+        if (lanes == 4)
+            column |= column << 31 & UINT64_C(0x7F7F7F7F00000000);
+        for (size_t word = 0, bit = 0; word < lanes; word++, bit += lanes == 4 ? 2 : 1)
+            masks[lanes * i + word] = (column >> bit & EVERY_BYTE) * 0xFF;
     }
 }
 

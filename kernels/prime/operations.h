@@ -12,8 +12,8 @@
 
 #define BATCH_OPERATIONS                                                                           \
     .public_key_batch = prime_public_key_batch, .shared_secret_batch = prime_shared_secret_batch
-/* Eight lanes take as long as about five multiplications in turn. */
-#define WIDE_BATCH_OPERATIONS BATCH_OPERATIONS, .batch_minimum = 6
+/* Lanes pay from about three quarters full. */
+#define WIDE_BATCH_OPERATIONS(lanes) BATCH_OPERATIONS, .batch_minimum = 3 * (lanes) / 4
 #define EXCHANGE_OPERATIONS                                                                        \
     BATCH_OPERATIONS, .public_key = prime_public_key, .shared_secret = prime_shared_secret,        \
                       .check_encoding_vartime = prime_check_encoding_vartime,                      \

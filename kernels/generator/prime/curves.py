@@ -72,7 +72,7 @@ def _kernel_lists(curve: Curve) -> str:
         rows = {
             k: f'{{PRIME_KERNEL("{k.name}", KUMMER_{k.backend}, {curve.symbol}_{k.name}), {ops}}},'
             for k in available
-            if (ops := single if k.ladders == 1 else batch)
+            if (ops := single if k.ladders == 1 else batch and f"{batch}({k.ladders})")
         }
         body = _each_kernel(prime, rows)
         return (

@@ -45,14 +45,18 @@ def kernels(prime: Prime) -> list[Kernel]:
     small = prime.bits < 300
     narrow = replace(narrow, chains=3 if small else 4)
     ifma = replace(ifma, depth=(ifma.limbs + 1) // 2)
-    narrow_batch = replace(narrow, chains=2, word_products=True)
+    narrow_batch = replace(narrow, chains=2)
     ifma_batch = replace(ifma, depth=ifma.limbs, word_products=True)
-    return [
+    every = [
         Kernel("portable", "PORTABLE", PORTABLE, scalar, Tuning()),
         Kernel("avx2", "AVX2", AVX2, narrow, Tuning(32 if small else 16, small), packed=True),
+        Kernel("avx2x4", "AVX2", AVX2, narrow_batch, Tuning(16)),
         Kernel("avx512", "AVX512", AVX512_YMM, narrow, Tuning(64, small), packed=True),
-        # With 16 limbs or more, eight ladders at once are mostly spills.
-        *([Kernel("avx512x8", "AVX512", AVX512_ZMM, narrow_batch, Tuning(32))] if small else []),
-        Kernel("ifma", "IFMA", IFMA_YMM, ifma, Tuning(128, regroup=True), packed=True),
+        Kernel(
+            "avx512x8", "AVX512", AVX512_ZMM, replace(narrow_batch, word_products=True), Tuning(32)
+        ),
+        Kernel("ifma", "IFMA", IFMA_YMM, ifma, Tuning(160, regroup=True), packed=True),
         Kernel("ifmax8", "IFMA", IFMA_ZMM, ifma_batch, Tuning(128 if small else 32)),
     ]
+    # With 16 limbs or more, a ladder in each lane is mostly spills.
+    return [kernel for kernel in every if kernel.ladders == 1 or kernel.shape.limbs < 16]
