@@ -9,6 +9,7 @@
 #include "bench.h"
 
 #define ROUND_SECONDS 150e-6
+#define SHORT_JOB_SECONDS 2e-3
 enum {
     MINIMUM_PASSES = 3,
     DEPTHS = 8,
@@ -50,7 +51,7 @@ static double read_clock(const job *target)
 static void time_round(job *target)
 {
     /* One run ahead of a short job fills the caches and wakes the vector units. */
-    if (target->seconds * (double)target->items < 2 * ROUND_SECONDS)
+    if (target->seconds * (double)target->items < SHORT_JOB_SECONDS)
         run_job(target, 1);
 
     double start = read_clock(target);

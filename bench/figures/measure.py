@@ -79,7 +79,7 @@ def _keep(results: Results, run: Run, answer: Any) -> None:
 
 def everything(build: Path, seconds: float) -> Results:
     first = _bench(build, 0.3, "-o derive KL2519")
-    results = Results(_cpu(), first["openssl"], first["backend"], first["estimated_ghz"])
+    results = Results(_cpu(), first["openssl"], first["backend"])
     for backend in results.backends[1:]:
         results.loops += bounds.count(build / "libkummer.so", backend)
     runs = _plan(results)

@@ -45,7 +45,6 @@ class Results:
     cpu: str
     openssl: str
     backend: str
-    estimated_ghz: float
     rows: list[Row] = field(default_factory=list)
     loops: list[Loop] = field(default_factory=list)
 

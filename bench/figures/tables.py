@@ -34,8 +34,9 @@ def _u(value: float) -> str:
 
 def _machine(results: Results) -> str:
     unit = results.others("derive")[0]
+    ghz = unit.cycles / unit.microseconds / 1000
     return (
-        f"{results.cpu} at an estimated {results.estimated_ghz:.1f} GHz, OpenSSL {results.openssl}."
+        f"{results.cpu} at an estimated {ghz:.1f} GHz, OpenSSL {results.openssl}."
         f"\nU is {unit.microseconds:.1f} µs, or {_count(unit.cycles)} cycles."
     )
 
@@ -66,7 +67,7 @@ def _ours(results: Results, names: Iterable[str], *operations: str) -> str:
         row += [_count(results.ours(name, operation, backend).cycles) for backend in counted]
         return [*row, PUBLISHED.get((name, operation), "")]
 
-    heads = ["", *results.backends, "Target", "A second", *(f"Cycles, {b}" for b in counted)]
+    heads = ["", *results.backends, "Target", "Per second", *(f"Cycles, {b}" for b in counted)]
     return _table([*heads, "Paper"], (cells(n, op) for n in names for op in operations))
 
 

@@ -92,7 +92,7 @@ def invented():
         for job in JOBS:
             slow = (*job, backend) == ("KL2519", "derive", "ifma")
             rows += [Row("evp", *job, "kummer", 1e5, backend, cycles=1e4, u=0.8 if slow else 0.1)]
-    return Results("A CPU", "3.0.0", "ifma", 1.0, rows)
+    return Results("A CPU", "3.0.0", "ifma", rows)
 
 
 def test_a_missed_target_is_reported_and_marked(invented, tmp_path):
