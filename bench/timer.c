@@ -12,8 +12,6 @@
 #define SHORT_JOB_SECONDS 2e-3
 enum {
     MINIMUM_PASSES = 3,
-    DEPTHS = 8,
-    DEPTH_STEP = 4 * 4096 + 512,
     CHAIN_LENGTH = 1 << 16
 };
 
@@ -64,26 +62,6 @@ static void time_round(job *target)
     }
 }
 
-/*
- * Now and then one job runs at half speed for as long as the stack stays where it is, presumably
- * from a clash of addresses in the cache. So each pass runs at another depth.
- */
-static void time_pass(job_list *list, job *chain, size_t depth)
-{
-    char spacer[1 + depth];
-
-    __asm__ volatile("" : : "r"(spacer) : "memory");
-    for (size_t i = 0; i < list->count; i++) {
-        /* Every figure is divided by these two, so they get more turns than the rest. */
-        if (i % 16 == 0) {
-            time_round(chain);
-            time_round(&list->jobs[0]);
-        }
-        if (i > 0)
-            time_round(&list->jobs[i]);
-    }
-}
-
 double time_jobs(job_list *list, double budget)
 {
     job chain = {.run = add_in_a_chain, .items = CHAIN_LENGTH, .repeats = 1, .seconds = INFINITY};
@@ -93,7 +71,16 @@ double time_jobs(job_list *list, double budget)
         list->jobs[i].repeats = 1;
         list->jobs[i].seconds = INFINITY;
     }
-    for (size_t pass = 0; pass < MINIMUM_PASSES || now() < deadline; pass++)
-        time_pass(list, &chain, pass % DEPTHS * DEPTH_STEP);
+    for (int pass = 0; pass < MINIMUM_PASSES || now() < deadline; pass++) {
+        for (size_t i = 0; i < list->count; i++) {
+            /* Every figure is divided by these two, so they get more turns than the rest. */
+            if (i % 16 == 0) {
+                time_round(&chain);
+                time_round(&list->jobs[0]);
+            }
+            if (i > 0)
+                time_round(&list->jobs[i]);
+        }
+    }
     return chain.seconds;
 }

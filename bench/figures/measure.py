@@ -19,6 +19,7 @@ from .results import Results, Row
 
 TLS_GROUPS = ("X25519", "P-256", "KL2519", "FourQ", "BKL251", "X448", "KL448", "KL5211")
 NGINX_WEIGHT = 4
+PROCESSES = 5
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,16 @@ def _bench(build: Path, seconds: float, arguments: str) -> Any:
     if done.returncode != 0:
         raise RuntimeError(f"kummer-bench {arguments} failed")
     return json.loads(done.stdout)
+
+
+def _median(build: Path, seconds: float, arguments: str) -> Any:
+    """Each row's median over several processes: one alone can be unlucky throughout."""
+    answers = [_bench(build, seconds / PROCESSES, arguments) for _ in range(PROCESSES)]
+    rows = zip(*(answer["results"] for answer in answers), strict=True)
+    middles = [sorted(same, key=lambda row: row["u"])[PROCESSES // 2] for same in rows]
+    for row in middles:  # each process had a clock rate of its own
+        row["per_second"] = middles[0]["per_second"] / row["u"]
+    return {**answers[0], "results": middles}
 
 
 def _cpu() -> str:
@@ -86,7 +97,7 @@ def everything(build: Path, seconds: float) -> Results:
     share = seconds / (sum(run.weight for run in runs) + NGINX_WEIGHT)
     for number, run in enumerate(runs, 1):
         print(f"[{number}/{len(runs) + 1}] {run.title}", file=sys.stderr)
-        _keep(results, run, _bench(build, share * run.weight, run.arguments))
+        _keep(results, run, _median(build, share * run.weight, run.arguments))
     obstacle = nginx.obstacle(results.openssl)
     print(f"[{len(runs) + 1}/{len(runs) + 1}] nginx", obstacle, file=sys.stderr)
     if not obstacle:
