@@ -160,7 +160,6 @@ PARTS = {
 }
 
 
-
 def control(part: Part) -> Mutant:
     """No edit at all."""
     file = mutants(part)[0].file
