@@ -44,6 +44,7 @@ def test_no_secret_is_left_on_the_stack_or_in_a_register(backend):
     [
         ("evp_taint", "branch_on_result", "uses of the secret"),
         pytest.param("evp_trace", "branch_on_result", "depends on the secret", marks=on_x86),
+        pytest.param("evp_trace", "branch_on_history", "one secret gives two", marks=on_x86),
         ("evp_residue", "copy_of_result", "residue"),
     ],
 )

@@ -22,6 +22,7 @@
     X(auth_encapsulate)                                                                            \
     X(auth_decapsulate)                                                                            \
     X(branch_on_result)                                                                            \
+    X(branch_on_history)                                                                           \
     X(copy_of_result)
 
 #define CONSTANT(name) OP_##name,
@@ -125,6 +126,7 @@ void subject_prepare(subject *self)
 
 static void plant_fault(const subject *self)
 {
+    static int calls;
     volatile uint64_t copy;
 
     if (self->operation == OP_copy_of_result) {
@@ -132,6 +134,9 @@ static void plant_fault(const subject *self)
         (void)copy;
     } else if (self->operation == OP_branch_on_result) {
         for (int i = 0; i < 8 * self->output.bytes[0]; i++)
+            copy = 0;
+    } else if (self->operation == OP_branch_on_history) {
+        for (int i = calls++; i > 0; i--)
             copy = 0;
     }
 }
@@ -193,8 +198,11 @@ static bool check_operation(const char *label, const kummer_algorithm *algorithm
     fill_secret(known, algorithm->private_size, 1, UINT64_MAX);
     subject_load(&current, RANDOM_SECRETS);
     arena_use(false);
-    subject_prepare(&current);
-    subject_run(&current);
+    /* On OpenSSL 4.0, the second KEM call of a process still differs from the later ones. */
+    for (int warm_up = 0; warm_up < 2; warm_up++) {
+        subject_prepare(&current);
+        subject_run(&current);
+    }
     arena_use(true);
     return check(&current);
 }

@@ -194,15 +194,15 @@ trace step_through(uintptr_t function, void *argument, uint64_t limit)
     unwinding_prepare();
     machine_prepare(argument);
     __asm__ volatile("ldmxcsr %0" : : "m"((uint32_t){MXCSR_DEFAULT}));
-    for (uintptr_t address = function;
-         address != (uintptr_t)machine_stop && result.steps < limit;) {
+    for (uintptr_t address = function; address != (uintptr_t)machine_stop;) {
         step *current = step_at(address);
         const instruction_kind kind = current->instruction.kind;
         const uint64_t stack = machine.registers[RSP], frame = machine.registers[RBP];
 
-        result.steps++;
-        result.last = address;
-        result.digest = observe(result.digest, address, &current->instruction);
+        if (result.steps++ < limit) {
+            result.last = address;
+            result.digest = observe(result.digest, address, &current->instruction);
+        }
         if (kind == REFUSED)
             result.fault = "a gather, a masked move or an unknown instruction";
         else if (current->instruction.multiplies_vectors && mxcsr() != STEADY_MXCSR)

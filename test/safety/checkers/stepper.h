@@ -16,7 +16,10 @@ typedef struct trace {
     const char *fault; /* how that one broke the ABI, or NULL */
 } trace;
 
-/* Steps through function(argument), for at most `limit` instructions. */
+/*
+ * Steps through function(argument). `digest` and `last` cover its first `limit` instructions. The
+ * rest run too, as a call cut short would keep its memory and locks.
+ */
 trace step_through(uintptr_t function, void *argument, uint64_t limit);
 
 #endif

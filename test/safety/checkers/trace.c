@@ -52,9 +52,13 @@ bool check(subject *self)
         return verdict(false, "%s at %#" PRIxPTR, first.fault, first.last);
     if (!stepping_was_faithful(self))
         return verdict(false, "stepping changes the result");
-    for (uint64_t secret = 1; secret < repeats && self->secret.size > 0; secret++)
-        if (trace_with(self, secret, UINT64_MAX).digest != first.digest)
-            return verdict(false, "the trace depends on the secret at %#" PRIxPTR,
-                           divergence(self, secret, first.steps));
+    for (uint64_t secret = 1; secret < repeats && self->secret.size > 0; secret++) {
+        if (trace_with(self, secret, UINT64_MAX).digest == first.digest)
+            continue;
+        if (trace_with(self, SPARSE_SECRET, UINT64_MAX).digest != first.digest)
+            return verdict(false, "one secret gives two traces");
+        return verdict(false, "the trace depends on the secret at %#" PRIxPTR,
+                       divergence(self, secret, first.steps));
+    }
     return verdict(true, "%" PRIu64 " steps", first.steps);
 }
