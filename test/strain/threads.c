@@ -16,6 +16,17 @@ static const char *module;
 static subject shared[COUNT(names)];
 static pthread_barrier_t start;
 
+/*
+ * From 3.4, libcrypto reads its table of names without a lock. It is not instrumented, so the
+ * sanitizer sees that table's memcmp but not the atomics that order it.
+ * https://github.com/openssl/openssl/issues/29212 has the same report without a provider.
+ */
+const char *__tsan_default_suppressions(void);
+const char *__tsan_default_suppressions(void)
+{
+    return "race:^ossl_ht_get$";
+}
+
 static void *use_shared_keys(ossl_unused void *argument)
 {
     pthread_barrier_wait(&start);
