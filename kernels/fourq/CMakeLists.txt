@@ -1,4 +1,4 @@
-kummer_generate(MODULE fourq.constants OUTPUT fourq_comb_shape.h fourq_constants.c
+kummer_generate(MODULE fourq.constants OUTPUT fourq_shapes.h fourq_constants.c
                 DEPENDS fourq/constants.py fourq/curve.py fourq/lattice.py)
 set(sources encoding.c exchange.c formulas.c multiply.c points.c scalar.c schnorrq.c words.c
             ${GENERATED})

@@ -5,16 +5,17 @@
 #include "curve.h"
 #include "modular.h"
 
+/* generator/fourq/lattice.py explains these. */
 typedef struct fourq_lattice {
-    uint64_t basis[4][4];   /* mod 2^64 */
-    uint64_t rounded[4][4]; /* (2^256, 0, 0, 0) in that basis, in four words each */
-    uint64_t offset[4];
+    int64_t basis[4][4], unit[4], offset[4];
+    uint64_t slopes[4][4], intercepts[4]; /* fractions, of four words and of one */
 } fourq_lattice;
 
 extern const fp2 kummer_fourq_d;
 extern const fourq_lattice kummer_fourq_lattice;
 extern const modulus kummer_fourq_order;
-extern const residue kummer_fourq_cofactor_inverse; /* times R, for mod_mul() */
+/* 7/2 and 1/784 mod N, times R for mod_mul(). */
+extern const residue kummer_fourq_walk_factor, kummer_fourq_over_784;
 extern const residue kummer_fourq_comb_offset;
 extern const affine_addend kummer_fourq_comb[COMB_BLOCKS][COMB_ENTRIES];
 

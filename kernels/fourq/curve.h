@@ -5,13 +5,12 @@
 
 #include "field.h"
 #include "formulas.h"
-#include "fourq_comb_shape.h"
+#include "fourq_shapes.h"
 
 enum {
     FOURQ_BYTES = 32, /* of a scalar, a point or a secret */
     TABLE_BITS = 3,   /* see kummer_fourq_make_table() */
     TABLE_ENTRIES = 1 << TABLE_BITS,
-    SPLIT_DIGITS = 65, /* of a scalar, over that table */
     COMB_BITS = COMB_TEETH - 1,
     COMB_ENTRIES = 1 << COMB_BITS,
     COMB_DIGITS = COMB_PASSES * COMB_BLOCKS,
@@ -48,6 +47,7 @@ typedef struct fourq_routines {
     /* kummer_fourq_raise_to_quarter(), for up to LANES values. */
     void (*power)(fp *values, size_t count);
 
+    fourq_binary *select; /* r = the first digit's entry of a table of addends */
     /* For each digit in `masks`: r = 2r + its entry of a table of addends. */
     fourq_walk *walk;
     /* For each digit: r = r + its entry of the next block of affine addends. */

@@ -25,56 +25,63 @@ void kummer_fourq_raise_to_quarter(const fourq_formulas *formulas, void *value)
     step(value, run, run25, 25); /* 125 */
 }
 
-/* [392]P = [8]([16]([2]P + P) + P) */
+/*
+ * The points of small order form Z/56 x Z/7. So 28 = 4 (2 (2 + 1) + 1) leaves at most (0, -1) of
+ * them, which tau sends to the neutral point.
+ */
 void kummer_fourq_clear_cofactor(const fourq_formulas *formulas, void *p)
 {
-    static const size_t doublings[] = {1, 4};
     POINT(extended);
     POINT(original);
+    POINT(multiple);
 
     formulas->extend(extended, p);
     formulas->prepare(original, extended);
+    memcpy(multiple, p, sizeof multiple);
     for (size_t i = 0; i < 2; i++) {
-        formulas->double_times(p, doublings[i]);
-        formulas->extend(extended, p);
-        formulas->add(p, extended, original);
+        formulas->double_times(multiple, 1);
+        formulas->extend(extended, multiple);
+        formulas->add(multiple, extended, original);
     }
-    formulas->double_times(p, 3);
+    formulas->double_times(multiple, 2);
+    formulas->tau(p, multiple);
 }
 
-/* From tau(P) to the image of P under an endomorphism, extended and as an addend. */
-static void take_image(const fourq_formulas *formulas, fourq_map *map, void *extended, void *image,
-                       const void *isogenous)
+/* Each image doubles the number of entries. */
+static void add_up_images(const fourq_formulas *formulas, void *table, const void *four_images)
 {
-    map(extended, isogenous);
-    formulas->tau_dual(image, extended);
-    formulas->extend(extended, image);
-    formulas->prepare(image, extended);
-}
-
-void kummer_fourq_make_table(const fourq_formulas *formulas, void *table, const void *p)
-{
+    const uint8_t(*const images)[formulas->point_bytes] = four_images;
     uint8_t(*const entries)[formulas->point_bytes] = table;
     POINT(sums[TABLE_ENTRIES / 2]); /* the entries that others are made from, extended */
-    POINT(images[3]);               /* phi(P), psi(P), psi(phi(P)) */
+    POINT(image);
     POINT(extended);
     POINT(completed);
 
-    formulas->extend(sums[0], p);
-    formulas->prepare(entries[0], sums[0]);
-    formulas->tau(completed, sums[0]);
-    take_image(formulas, formulas->psi, extended, images[1], completed);
-    take_image(formulas, formulas->phi, extended, images[0], completed);
-    formulas->tau(completed, extended);
-    take_image(formulas, formulas->psi, extended, images[2], completed);
-
-    for (size_t bit = 0, done = 1; bit < 3; bit++, done *= 2) {
+    formulas->extend(sums[0], images[0]);
+    formulas->prepare_isogenous(entries[0], sums[0]);
+    for (size_t bit = 0, done = 1; bit < TABLE_BITS; bit++, done *= 2) {
+        formulas->extend(extended, images[1 + bit]);
+        formulas->prepare_isogenous(image, extended);
         for (size_t i = done; i < 2 * done; i++) {
             uint8_t *const sum = i < TABLE_ENTRIES / 2 ? sums[i] : extended;
 
-            formulas->add(completed, sums[i - done], images[bit]);
+            formulas->add(completed, sums[i - done], image);
             formulas->extend(sum, completed);
-            formulas->prepare(entries[i], sum);
+            formulas->prepare_isogenous(entries[i], sum);
         }
     }
+}
+
+void kummer_fourq_make_table(const fourq_formulas *formulas, void *table, const void *q)
+{
+    POINT(images[1 + TABLE_BITS]);
+
+    memcpy(images[0], q, sizeof images[0]);
+    formulas->phi(images[1], q);
+    formulas->psi(images[2], q);
+    formulas->psi(images[3], images[1]);
+    if (formulas->add_up_images != NULL)
+        formulas->add_up_images(table, images);
+    else
+        add_up_images(formulas, table, images);
 }

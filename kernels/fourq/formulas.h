@@ -18,23 +18,25 @@ typedef void fourq_walk(void *r, const void *masks, const void *table, size_t co
 /* The formulas of generator/formulas/edwards.py and endomorphisms.py, in one layout. */
 typedef struct fourq_formulas {
     size_t point_bytes;
-    fourq_map *extend, *prepare, *tau, *psi, *phi, *tau_dual;
+    /* Only an addend depends on the curve: the others add and double on either. */
+    fourq_map *extend, *prepare, *prepare_isogenous, *tau, *psi, *phi, *tau_dual;
     fourq_binary *add;
     fourq_power_step *power_step;
     fourq_double *double_times;
+    fourq_map *add_up_images; /* optional: the second half of kummer_fourq_make_table() */
 } fourq_formulas;
 
-/* All of the structure but `double_times`. */
+/* The structure, up to `power_step`. */
 #define FOURQ_FORMULAS(kernel, point_type)                                                         \
     sizeof(point_type), kummer_fourq_extend_##kernel, kummer_fourq_prepare_##kernel,               \
-        kummer_fourq_tau_##kernel, kummer_fourq_psi_##kernel, kummer_fourq_phi_##kernel,           \
-        kummer_fourq_tau_dual_##kernel, kummer_fourq_add_##kernel,                                 \
-        kummer_fourq_power_step_##kernel
+        kummer_fourq_prepare_isogenous_##kernel, kummer_fourq_tau_##kernel,                        \
+        kummer_fourq_psi_##kernel, kummer_fourq_phi_##kernel, kummer_fourq_tau_dual_##kernel,      \
+        kummer_fourq_add_##kernel, kummer_fourq_power_step_##kernel
 
 #define DECLARE_FORMULAS(kernel)                                                                   \
     fourq_map kummer_fourq_extend_##kernel, kummer_fourq_prepare_##kernel,                         \
-        kummer_fourq_tau_##kernel, kummer_fourq_psi_##kernel, kummer_fourq_phi_##kernel,           \
-        kummer_fourq_tau_dual_##kernel;                                                            \
+        kummer_fourq_prepare_isogenous_##kernel, kummer_fourq_tau_##kernel,                        \
+        kummer_fourq_psi_##kernel, kummer_fourq_phi_##kernel, kummer_fourq_tau_dual_##kernel;      \
     fourq_binary kummer_fourq_add_##kernel;                                                        \
     fourq_power_step kummer_fourq_power_step_##kernel;                                             \
     fourq_double kummer_fourq_double_##kernel
@@ -50,6 +52,7 @@ DECLARE_ON_WORDS(portable);
 DECLARE_ON_WORDS(mulx);
 DECLARE_ON_WORDS(a64);
 
+fourq_map kummer_fourq_table_ifmax4;
 fourq_double kummer_fourq_double_ifma;
 fourq_stream kummer_fourq_sum_ifma, kummer_fourq_pairs_ifma;
 fourq_walk kummer_fourq_walk_ifma, kummer_fourq_comb_ifma;
@@ -59,9 +62,9 @@ fourq_walk kummer_fourq_walk_ifmax8, kummer_fourq_comb_ifmax8;
 
 /* Raises an element of GF(p) to (p - 3)/4, the way to both roots and inverses. */
 void kummer_fourq_raise_to_quarter(const fourq_formulas *formulas, void *value);
-/* p = [392]p, without endomorphisms. */
+/* p = tau([28]p): a point of the isogenous curve, of order N, or neutral if p has small order. */
 void kummer_fourq_clear_cofactor(const fourq_formulas *formulas, void *p);
-/* Eight addends: P + u0 phi(P) + u1 psi(P) + u2 psi(phi(P)) for bits u. [N]P must be neutral. */
-void kummer_fourq_make_table(const fourq_formulas *formulas, void *table, const void *p);
+/* For such a point Q, eight addends: Q + u1 phi(Q) + u2 psi(Q) + u3 psi(phi(Q)) for bits u. */
+void kummer_fourq_make_table(const fourq_formulas *formulas, void *table, const void *q);
 
 #endif

@@ -1,4 +1,4 @@
-/* One point on IFMA, across four lanes. Outside its loops, MULX is faster. */
+/* One point on IFMA, across four lanes. MULX serves where there are not four products to do. */
 #include "ifma.h"
 
 /* The body of a function that calls a packed routine on the point r. */
@@ -10,7 +10,7 @@
 
 static void double_times(void *r, size_t count)
 {
-    if (count == 1) { /* which does not repay the packing */
+    if (count <= 2) { /* which do not repay the packing */
         kummer_fourq_double_mulx(r, count);
         return;
     }
@@ -42,11 +42,33 @@ static void power(fp *values, size_t count)
     (count > 2 ? kummer_fourq_power_lanes : kummer_fourq_mulx.power)(values, count);
 }
 
-static const fourq_formulas formulas = {FOURQ_FORMULAS(mulx, point), double_times};
+/* Here each lane has a point of its own. */
+static void add_up_images(void *table, const void *four_images)
+{
+    static const uint8_t entries[2][4] = {{0, 1, 2, 4}, {7, 3, 6, 5}};
+    const point *const images = four_images;
+    packed_point in[4], out[2][4];
+
+    for (size_t lane = 0; lane < 4; lane++) {
+        put_lane(&in[0], lane, &images[lane].x_above);
+        put_lane(&in[1], lane, &images[lane].x_below);
+        put_lane(&in[2], lane, &images[lane].y_above);
+        put_lane(&in[3], lane, &images[lane].y_below);
+    }
+    kummer_fourq_table_ifmax4(out, in);
+    for (size_t half = 0; half < 2; half++)
+        for (size_t lane = 0; lane < 4; lane++)
+            ((addend *)table)[entries[half][lane]] =
+                (addend){get_lane(&out[half][0], lane), get_lane(&out[half][1], lane),
+                         get_lane(&out[half][2], lane), get_lane(&out[half][3], lane)};
+}
+
+static const fourq_formulas formulas = {FOURQ_FORMULAS(mulx, point), double_times, add_up_images};
 
 const fourq_routines kummer_fourq_ifma = {.formulas = &formulas,
                                           .mul = kummer_fourq_mul_mulx,
                                           .power = power,
+                                          .select = kummer_fourq_select_mulx,
                                           .walk = walk,
                                           .comb = comb,
                                           .sum = sum,

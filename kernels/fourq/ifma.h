@@ -30,12 +30,23 @@ INLINE fp fp_from_limbs(const uint64_t *limbs, size_t stride)
                    wrapped);
 }
 
-/* ---- One point across four lanes ---- */
+/* ---- Four elements across the lanes ---- */
 
-/* [real, imaginary][limb][y_above, x_above, x_below, y_below] */
+/* [real, imaginary][limb][lane]. A point's lanes are y_above, x_above, x_below and y_below. */
 typedef struct packed_point {
     _Alignas(32) uint64_t limb[2][LIMBS][4];
 } packed_point;
+
+INLINE void put_lane(packed_point *r, size_t lane, const fp2 *a)
+{
+    fp_to_limbs(&r->limb[0][0][lane], 4, a->re);
+    fp_to_limbs(&r->limb[1][0][lane], 4, a->im);
+}
+
+INLINE fp2 get_lane(const packed_point *a, size_t lane)
+{
+    return (fp2){fp_from_limbs(&a->limb[0][0][lane], 4), fp_from_limbs(&a->limb[1][0][lane], 4)};
+}
 
 #define IN_LANE_ORDER(p)                                                                           \
     {                                                                                              \
@@ -47,10 +58,8 @@ static inline void pack(packed_point *r, const point *p)
     const fp2 *const coordinates[] = IN_LANE_ORDER(p);
 
     UNROLLED
-    for (size_t i = 0; i < 4; i++) {
-        fp_to_limbs(&r->limb[0][0][i], 4, coordinates[i]->re);
-        fp_to_limbs(&r->limb[1][0][i], 4, coordinates[i]->im);
-    }
+    for (size_t i = 0; i < 4; i++)
+        put_lane(r, i, coordinates[i]);
 }
 
 static inline void unpack(point *r, const packed_point *p)
@@ -59,8 +68,7 @@ static inline void unpack(point *r, const packed_point *p)
 
     UNROLLED
     for (size_t i = 0; i < 4; i++)
-        *coordinates[i] =
-            (fp2){fp_from_limbs(&p->limb[0][0][i], 4), fp_from_limbs(&p->limb[1][0][i], 4)};
+        *coordinates[i] = get_lane(p, i);
 }
 
 /* For fourq_routines. */

@@ -15,7 +15,7 @@ typedef struct point_lanes {
 } point_lanes;
 
 static const fourq_formulas formulas = {FOURQ_FORMULAS(ifmax8, point_lanes),
-                                        kummer_fourq_double_ifmax8};
+                                        kummer_fourq_double_ifmax8, NULL};
 static const fourq_routines routines = {
     .formulas = &formulas, .walk = kummer_fourq_walk_ifmax8, .comb = kummer_fourq_comb_ifmax8};
 
@@ -79,5 +79,6 @@ void kummer_fourq_multiply_lanes(point *points, const uint8_t *scalars, size_t c
     kummer_fourq_make_table(&formulas, table, &p);
     put_points(&p, &NEUTRAL_POINT, 1);
     kummer_fourq_walk_table_lanes(&routines, &p, table, scalars, count);
-    get_points(points, &p, count);
+    formulas.tau_dual(&table[0], &p);
+    get_points(points, &table[0], count);
 }

@@ -28,7 +28,17 @@ static inline addend as_addend(const fourq_formulas *formulas, const point *p)
     return result;
 }
 
-/* A mask. Only the neutral point has y = 1, as d is not -1. */
+/* An addend (Y + X, Y - X, _, 2Z) is the point (2X/2Z, 2Y/2Z). */
+INLINE point as_point(const fp2 *sum, const fp2 *difference, const fp2 *scale)
+{
+    point p = {.x_below = *scale, .y_below = *scale};
+
+    fp2_sub(&p.x_above, sum, difference);
+    fp2_add(&p.y_above, sum, difference);
+    return p;
+}
+
+/* A mask. Only the neutral point has y = 1, as neither curve's d is -1. */
 INLINE uint64_t is_neutral(const point *p)
 {
     return fp2_equal(&p->y_above, &p->y_below);

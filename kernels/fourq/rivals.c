@@ -28,7 +28,7 @@ static void recode(window_masks masks, const uint8_t scalar[FOURQ_BYTES])
     residue k, shifted;
 
     mod_from_bytes(&k, scalar, FOURQ_BYTES);
-    mod_mul(order, &k, &k, &order->one);
+    mod_mul(order, &k, &k, &kummer_fourq_walk_factor);
     words_add(shifted.word, k.word, order->value.word, 4);
     mod_move_if(order, &k, &shifted, ct_mask(~k.word[0] & 1));
     k.word[3] |= UINT64_C(1) << WINDOWS * WINDOW_BITS % 64;
@@ -75,10 +75,12 @@ static void multiply(const fourq_routines *routines, point *p, const uint8_t sca
 {
     _Alignas(64) addend table[TABLE_ENTRIES];
     window_masks masks;
+    point cleared;
 
     recode(masks, scalar);
     kummer_fourq_clear_cofactor(routines->formulas, p);
-    make_odd_multiples(routines->formulas, table, *p);
+    routines->formulas->tau_dual(&cleared, p); /* [112]p, and 392 is 7/2 of that */
+    make_odd_multiples(routines->formulas, table, cleared);
     *p = NEUTRAL_POINT;
 #ifdef KUMMER_X86
     if (routines == &kummer_fourq_ifma) { /* whose own routines would pack the point at each call */

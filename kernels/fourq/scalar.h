@@ -4,11 +4,25 @@
 
 #include "curve.h"
 
-/* scalar = parts[0] + parts[1] phi + parts[2] psi + parts[3] phi psi mod N, with parts[0] odd. */
-void kummer_fourq_decompose(uint64_t parts[4], const uint8_t scalar[FOURQ_BYTES]);
+/*
+ * SPLIT_DIGITS digits over the table of a point Q, whose sum is [7/2 scalar]Q. Digit k, counting
+ * from the top, is bit k of each row: those of its index, and then whether it is positive.
+ */
+typedef struct split_scalar {
+    uint64_t rows[TABLE_BITS + 1];
+} split_scalar;
 
-/* [scalar]P is the sum of [2^k] digits[k], over the table of P. */
-void kummer_fourq_split_digits(digit digits[SPLIT_DIGITS], const uint8_t scalar[FOURQ_BYTES]);
+void kummer_fourq_split(split_scalar *r, const uint8_t scalar[FOURQ_BYTES]);
+
+INLINE digit split_digit(const split_scalar *split, size_t k)
+{
+    digit d = {0, (uint8_t)(~split->rows[TABLE_BITS] >> k & 1)};
+
+    UNROLLED
+    for (size_t bit = 0; bit < TABLE_BITS; bit++)
+        d.index |= (uint8_t)((split->rows[bit] >> k & 1) << bit);
+    return d;
+}
 
 /* [scalar]G is the sum of [2^pass] digits[pass][block], over the comb's blocks. */
 void kummer_fourq_comb_digits(digit digits[COMB_PASSES][COMB_BLOCKS],

@@ -17,7 +17,7 @@ typedef struct signer {
     uint8_t nonce_key[FOURQ_BYTES];
 } signer;
 
-/* The tables of B = [392]A and of [2^HALF_DIGITS]B: the second saves half of the doublings. */
+/* The tables of Q = tau([28]A) and of [2^HALF_DIGITS]Q: the second saves half of the doublings. */
 typedef struct verifier {
     affine_addend tables[2][TABLE_ENTRIES];
 } verifier;
@@ -107,41 +107,43 @@ static void gather_vartime(affine_addend *r, const affine_addend *table, digit c
     r->product = (fp2){entry->product.re ^ flip, entry->product.im ^ flip};
 }
 
-/* r = [h / 392]B + [s]G, or the first term alone if s is NULL. Both share their doublings. */
-static void combine_vartime(const fourq_routines *routines, point *r, const verifier *key,
-                            const uint8_t h[FOURQ_BYTES], const uint8_t *s)
+/* r = [h / 2]A, less any part of small order. The two tables' walks share their doublings. */
+static void half_multiple_vartime(const fourq_routines *routines, point *r, const verifier *key,
+                                  const uint8_t h[FOURQ_BYTES])
 {
     uint8_t quotient_bytes[FOURQ_BYTES];
     residue quotient;
-    digit split[SPLIT_DIGITS], comb[COMB_PASSES][COMB_BLOCKS];
-    _Alignas(32) affine_addend stream[2 * HALF_DIGITS];
+    split_scalar split;
+    _Alignas(32) affine_addend top, stream[HALF_DIGITS][2];
 
-    times(&quotient, h, &kummer_fourq_cofactor_inverse);
+    times(&quotient, h, &kummer_fourq_over_784);
     mod_to_bytes(quotient_bytes, FOURQ_BYTES, &quotient);
-    kummer_fourq_split_digits(split, quotient_bytes);
-    if (s != NULL)
-        kummer_fourq_comb_digits(comb, s);
+    kummer_fourq_split(&split, quotient_bytes);
+    gather_vartime(&top, key->tables[1], split_digit(&split, 0));
+    for (size_t k = 0; k < HALF_DIGITS; k++) {
+        gather_vartime(&stream[k][0], key->tables[1], split_digit(&split, 1 + k));
+        gather_vartime(&stream[k][1], key->tables[0], split_digit(&split, 1 + HALF_DIGITS + k));
+    }
 
-    /* The top digit is positive, and an addend (y + x, y - x)/2 is as good as a point. */
-    const affine_addend *top = &key->tables[1][split[2 * HALF_DIGITS].index];
-    *r = NEUTRAL_POINT;
-    fp2_sub(&r->x_above, &top->sum, &top->difference);
-    fp2_add(&r->y_above, &top->sum, &top->difference);
+    point sum = as_point(&top.sum, &top.difference, &(fp2){1, 0});
+    routines->pairs(&sum, stream, HALF_DIGITS);
+    routines->formulas->tau_dual(r, &sum);
+}
 
-    /* The comb's pass k joins when k doublings are left. */
-    for (size_t k = HALF_DIGITS, pass = COMB_PASSES; pass-- > 0;) {
-        size_t count = 0;
+/* r = 2r + [s]G, as the comb doubles once. */
+static void add_comb_vartime(const fourq_routines *routines, point *r, const uint8_t *s)
+{
+    digit comb[COMB_PASSES][COMB_BLOCKS];
+    _Alignas(32) affine_addend stream[COMB_BLOCKS];
 
-        for (; k > pass; k--) {
-            gather_vartime(&stream[count++], key->tables[1], split[HALF_DIGITS + k - 1]);
-            gather_vartime(&stream[count++], key->tables[0], split[k - 1]);
-        }
-        routines->pairs(r, stream, count / 2);
-        if (s == NULL)
-            continue;
+    _Static_assert(COMB_PASSES == 2, "one doubling");
+    kummer_fourq_comb_digits(comb, s);
+    for (size_t pass = COMB_PASSES; pass-- > 0;) {
         for (size_t block = 0; block < COMB_BLOCKS; block++)
             gather_vartime(&stream[block], kummer_fourq_comb[block], comb[pass][block]);
         routines->sum(r, stream, COMB_BLOCKS);
+        if (pass > 0)
+            routines->formulas->double_times(r, 1);
     }
 }
 
@@ -167,12 +169,12 @@ static void make_verifier(const fourq_routines *routines, verifier *r, const poi
     }
 }
 
-/* [1/392 mod N][392]A is the part of A that has order N, so A must come back. */
+/* The tables give multiples of the part of A that has order N, so A must come back. */
 static kummer_status verifying_key_init_vartime(const kummer_kernel *kernel,
                                                 kummer_verifying_key *key,
                                                 const uint8_t *public_key)
 {
-    static const uint8_t one[FOURQ_BYTES] = {1};
+    static const uint8_t two[FOURQ_BYTES] = {2};
     const fourq_routines *routines = kernel->details;
     uint8_t encoded[FOURQ_BYTES];
     kummer_status status;
@@ -186,7 +188,7 @@ static kummer_status verifying_key_init_vartime(const kummer_kernel *kernel,
     if (is_neutral(&p))
         return KUMMER_SMALL_ORDER;
     make_verifier(routines, &tables, &p);
-    combine_vartime(routines, &p, &tables, one, NULL);
+    half_multiple_vartime(routines, &p, &tables, two);
     kummer_fourq_encode(routines, &encoded, &p, 1, true);
     if (memcmp(encoded, public_key, FOURQ_BYTES) != 0)
         return KUMMER_SMALL_ORDER;
@@ -213,7 +215,8 @@ static kummer_status verify_vartime(const kummer_kernel *kernel, const kummer_ve
     if (!hash_challenge(challenge, signature, key->public_key, message, hash))
         return KUMMER_HASH_FAILED;
     memcpy(&tables, key->opaque, sizeof tables);
-    combine_vartime(kernel->details, &commitment, &tables, challenge, response);
+    half_multiple_vartime(kernel->details, &commitment, &tables, challenge);
+    add_comb_vartime(kernel->details, &commitment, response);
     kummer_fourq_encode(kernel->details, &encoded, &commitment, 1, true);
     return memcmp(encoded, signature, FOURQ_BYTES) == 0 ? KUMMER_OK : KUMMER_BAD_SIGNATURE;
 }

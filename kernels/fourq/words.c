@@ -26,7 +26,7 @@ INLINE void select_and_add(fourq_binary *select, fourq_stream *add, size_t entry
 
 #define DEFINE_ROUTINES(kernel, its_pairs)                                                         \
     static const fourq_formulas formulas_##kernel = {FOURQ_FORMULAS(kernel, point),                \
-                                                     kummer_fourq_double_##kernel};                \
+                                                     kummer_fourq_double_##kernel, NULL};          \
                                                                                                    \
     static void power_##kernel(fp *values, size_t count)                                           \
     {                                                                                              \
@@ -50,6 +50,7 @@ INLINE void select_and_add(fourq_binary *select, fourq_stream *add, size_t entry
     const fourq_routines kummer_fourq_##kernel = {.formulas = &formulas_##kernel,                  \
                                                   .mul = kummer_fourq_mul_##kernel,                \
                                                   .power = power_##kernel,                         \
+                                                  .select = kummer_fourq_select_##kernel,          \
                                                   .walk = walk_##kernel,                           \
                                                   .comb = comb_##kernel,                           \
                                                   .sum = kummer_fourq_sum_##kernel,                \

@@ -16,9 +16,9 @@ from support.kernels import each_kernel
 CURVE = model.GROUPS["FourQ"]
 assert isinstance(CURVE, FourQ)
 N = CURVE.order
-# The eigenvalues in Costello and Longa's Section 3.3.
-PHI = 0x0006D9069DC876C883C18F03C13D737624874F0B5E4DAA9BCDF0E63CE8997864
-PSI = 0x0018C475353519268C4C2510AB53B51ECB3688CA09EF0E885DC7F2B7CDFD2A88
+# The eigenvalues in Costello and Longa's Section 3.3 include the isogeny and its dual, and so a 4.
+PHI = 0x0006D9069DC876C883C18F03C13D737624874F0B5E4DAA9BCDF0E63CE8997864 * pow(4, -1, N) % N
+PSI = 0x0018C475353519268C4C2510AB53B51ECB3688CA09EF0E885DC7F2B7CDFD2A88 * pow(4, -1, N) % N
 
 every_kernel = each_kernel(["FourQ"], "public_key")
 

@@ -12,14 +12,13 @@ static const fourq_routines *routines(int kernel)
     return kummer_fourq_kernels[kernel].details;
 }
 
-PROBE(decompose, uint64_t *parts, const uint8_t *scalar)
+PROBE(split, digit *digits, const uint8_t *scalar)
 {
-    kummer_fourq_decompose(parts, scalar);
-}
+    split_scalar split;
 
-PROBE(split_digits, digit *digits, const uint8_t *scalar)
-{
-    kummer_fourq_split_digits(digits, scalar);
+    kummer_fourq_split(&split, scalar);
+    for (size_t k = 0; k < SPLIT_DIGITS; k++)
+        digits[k] = split_digit(&split, k);
 }
 
 PROBE(mul, fp2 *r, int kernel, const fp2 *factors)

@@ -15,6 +15,7 @@ from fourq_support import (
     probe,
     probe_elements,
 )
+from model import endomorphisms
 from model.fields import P127, Complex
 from model.fourq import ONE, ZERO
 
@@ -71,14 +72,15 @@ def test_streams(kernel, rng):
 
 @every_kernel
 def test_the_table_holds_the_endomorphisms_sums(kernel):
-    x, y = CURVE.base
-    table = probe_elements("make_table", 32, kernel.kernel.value, pack([x, ONE, y, ONE]))
+    def isogenous(scalar):
+        return endomorphisms.tau([*CURVE.multiply(scalar % CURVE.order, CURVE.base), ONE])
+
+    table = probe_elements("make_table", 32, kernel.kernel.value, pack(isogenous(1)))
     for i in range(8):
         total, difference, t, z = table[4 * i : 4 * i + 4]
-        scalar = 1 + (i & 1) * PHI + (i >> 1 & 1) * PSI + (i >> 2) * PHI * PSI
-        x, y = CURVE.multiply(scalar % CURVE.order, CURVE.base)
+        x, y = fractions(isogenous(1 + (i & 1) * PHI + (i >> 1 & 1) * PSI + (i >> 2) * PHI * PSI))
         assert ((total - difference) / z, (total + difference) / z) == (x, y)
-        assert t == CURVE.d * x * y * z
+        assert t * (CURVE.d + ONE) == -x * y * z
 
 
 def fractions(parts):

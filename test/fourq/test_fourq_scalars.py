@@ -11,20 +11,31 @@ from generator.fourq import lattice
 from support.kernels import outcome
 
 TOP = 2**256 - 1
-EIGENVALUES = 1, PHI, PSI, PHI * PSI
+DIGITS = 63
 
 
-def combine(parts):
-    return sum(a * e for a, e in zip(parts, EIGENVALUES, strict=True)) % N
+def spelt(digits):
+    """The scalar of these digits, the top one first. They stand for 7/2 times as much."""
+    total = 0
+    for index, negative in digits:
+        entry = 1 + (index & 1) * PHI + (index >> 1 & 1) * PSI + (index >> 2) * PHI * PSI
+        total = 2 * total + (-1) ** negative * entry
+    return total * 2 * pow(7, -1, N) % N
+
+
+def digits_of(parts):
+    columns = ([part >> k & 1 for part in parts] for k in reversed(range(DIGITS)))
+    return [
+        (sum((bit == sign) << j for j, bit in enumerate(bits)), 1 - sign) for sign, *bits in columns
+    ]
 
 
 def unwrapped(scalar):
     """The parts as integers of any size."""
-    parts = [scalar + lattice.OFFSET[0], *lattice.OFFSET[1:]]
-    weights = [-(rounded * scalar >> 256) for rounded in lattice.ROUNDED]
-    for weight, vector in zip(weights, lattice.BASIS, strict=True):
-        parts = [a + weight * b for a, b in zip(parts, vector, strict=True)]
-    return [a + (1 - parts[0] % 2) * b for a, b in zip(parts, lattice.BASIS[3], strict=True)]
+    lines = zip(lattice.ROUNDED_SLOPES, lattice.ROUNDED_INTERCEPTS, strict=True)
+    near = lattice.combination([slope * scalar + (start << 192) >> 256 for slope, start in lines])
+    terms = zip(lattice.UNIT, lattice.OFFSET, near, strict=True)
+    return [scalar * unit + offset - int(z) for unit, offset, z in terms]
 
 
 @cache
@@ -35,17 +46,12 @@ def corner_scalars():
     """
     scalars = []
     for lift in (0, 1, TOP // N - 2, TOP // N - 1):
-        errors = [
-            (exact - Fraction(rounded, 2**256)) * (lift + Fraction(1, 2)) * N
-            for exact, rounded in zip(lattice.COORDINATES, lattice.ROUNDED, strict=True)
-        ]
+        share = Fraction((2 * lift + 1) * N, 2**257)
+        starts = [at + e * share for at, e in zip(lattice.CORNER, lattice.ERRORS, strict=True)]
         for corner in product((Fraction(1, 1000), Fraction(999, 1000)), repeat=4):
-            weights = [w + error for w, error in zip(corner, errors, strict=True)]
-            parts = [
-                floor(sum(w * b for w, b in zip(weights, column, strict=True)))
-                for column in zip(*lattice.BASIS, strict=True)
-            ]
-            scalars += [combine([parts[0] + nudge, *parts[1:]]) + lift * N for nudge in (0, 1)]
+            parts = lattice.combination([w + at for w, at in zip(corner, starts, strict=True)])
+            first, *others = map(floor, parts)
+            scalars += [spelt(digits_of([first + nudge, *others])) + lift * N for nudge in (0, 1)]
     return scalars
 
 
@@ -57,41 +63,27 @@ def edge_scalars():
 def many_scalars(rng):
     """With those on either side of a step in one of the four roundings."""
     steps = [
-        (rng.randrange(1, rounded) << 256) // rounded + side
-        for rounded in lattice.ROUNDED * 50
+        ((rng.randrange(1, slope) << 256) - (start << 192)) // slope + side
+        for slope, start in zip(lattice.ROUNDED_SLOPES, lattice.ROUNDED_INTERCEPTS, strict=True)
+        for _ in range(50)
         for side in (0, 1)
     ]
     return edge_scalars() + corner_scalars() + steps + [rng.getrandbits(256) for _ in range(2000)]
 
 
-def test_the_parts_fit_and_add_up(rng):
+def test_the_digits_spell_the_parts_and_the_scalar(rng):
     for scalar in many_scalars(rng):
-        parts = probe("decompose", 8, 4, scalar_bytes(scalar))
-        assert parts == unwrapped(scalar)
-        assert parts[0] % 2 == 1 and combine(parts) == scalar % N
+        raw = probe("split", 1, 2 * DIGITS, scalar_bytes(scalar))
+        digits = list(zip(raw[::2], raw[1::2], strict=True))
+        assert digits == digits_of(unwrapped(scalar))
+        assert spelt(digits) == scalar % N
 
 
 def test_the_corners_come_close_to_the_proven_bounds():
     for i, reached in enumerate(zip(*map(unwrapped, corner_scalars()), strict=True)):
         low, high = lattice.part_range(i)
-        assert 0 < low <= min(reached) and max(reached) <= high < 2**64
+        assert 0 < low <= min(reached) and max(reached) <= high < 2**DIGITS
         assert max(reached) - min(reached) > 0.75 * (high - low)
-
-
-def test_the_digits_spell_the_parts(rng):
-    for scalar in many_scalars(rng)[:1000]:
-        raw = probe("split_digits", 1, 130, scalar_bytes(scalar))
-        indices, negatives = raw[::2], raw[1::2]
-        assert max(indices) < 8 and max(negatives) < 2
-        columns = list(enumerate(zip(indices, negatives, strict=True)))
-        spelt = [
-            sum(
-                (-1) ** negative * ((2 * index + 1) >> j & 1) << k
-                for k, (index, negative) in columns
-            )
-            for j in range(4)
-        ]
-        assert spelt == unwrapped(scalar)
 
 
 @cache

@@ -1,7 +1,7 @@
 """The group law of -x^2 + y^2 = 1 + d x^2 y^2, over any field.
 
-The formulas, and the names A to H, are Hisil, Wong, Carter and Dawson's. An addition or a doubling
-is two rounds of four products. The first leaves a point *completed*, and the second *extends* it:
+The formulas, and the names A to H, are those of [HWCD08]. An addition or a doubling is two rounds
+of four products. The first leaves a point *completed*, and the second *extends* it:
 
     completed  (E, G, H, F)    (x, y) = (E/G, H/F)
     extended   (Y, X, Z, T)    (x, y) = (X/Z, Y/Z), and T = XY/Z

@@ -1,23 +1,26 @@
 """FourQ's endomorphisms ([CL15], Section 3), on the points of edwards.py.
 
-They are simple on a curve that is 4-isogenous to FourQ. tau goes there and tau_dual comes back, so
-each endomorphism is tau_dual(map(tau(P))). tau_dual(tau(P)) is [4]P.
+They are simple on a curve that is 4-isogenous to FourQ, so a whole multiplication runs there. tau
+goes there and tau_dual comes back: tau_dual(tau(P)) is [4]P. That curve's addition has exceptions,
+but none among points of odd order.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
+from ..fields import lanes
 from ..fields.field import Element
 from ..fields.quadratic import Quadratic
-from .edwards import Completed, Extended, double, extend
+from ..ir.program import Lanes
+from .edwards import Completed, Extended, add, double, extend, prepare
 
 Constants = Callable[[str], Element]  # fourq/endomorphisms.py has their values
 
 
-def tau(f: Quadratic, constant: Constants, point: Extended) -> Completed:
+def tau(f: Quadratic, constant: Constants, point: Completed) -> Completed:
     """(2xy / w(y^2 + x^2), (2 - y^2 + x^2) / (y^2 - x^2)): a doubling's terms, in other places."""
-    e, g, h, f_ = double(f, point)
+    e, g, h, f_ = double(f, extend(f, point))
     return Completed(e, f.mul(h, constant("isogeny_root")), f_, g)
 
 
@@ -60,3 +63,33 @@ def phi(f: Quadratic, constant: Constants, point: Completed) -> Completed:
         times_quartic(f.mul(f_, constant("phi_y_factor")), "phi_y_above"),
         times_quartic(h, "phi_y_below"),
     )
+
+
+def table(f: Quadratic, constant: Constants, images: Completed) -> list[Element]:
+    """From four points in the lanes, the sums of the first with any of the others, as two addends.
+
+    Entry u takes the points a, b and c for its bits 1, 2 and 4. With s = b + c:
+
+        images          (0, a, b, c)
+        first sums      (s, 1, 2, 4) = (c, 0, 0, 0) + (b, a, b, c)
+        second sums     (7, 3, 6, 5) = (1, 2, 4, 1) + (s, a, b, c)
+
+    The addends hold the entries (0, 1, 2, 4) and (7, 3, 6, 5).
+    """
+
+    def both_forms(point: Completed) -> tuple[Extended, list[Element]]:
+        extended = Extended(*map(f.carry, extend(f, point)))
+        return extended, list(map(f.carry, prepare(f, extended, constant("twice_isogenous_d"))))
+
+    def plus(point: Extended, order: Lanes, addend: list[Element]) -> Completed:
+        moved = Extended(*(lanes.permute(f, a, order) for a in point))
+        return add(f, moved, addend.__getitem__, scaled=True)
+
+    def with_lane_0(addend: list[Element], other: list[Element]) -> list[Element]:
+        return [lanes.blend(f, a, b, (0,)) for a, b in zip(addend, other)]
+
+    points, addends = both_forms(images)
+    babc = [lanes.permute(f, a, (2, 1, 2, 3)) for a in addends]
+    sums, firsts = both_forms(plus(points, (3, 0, 0, 0), babc))
+    _, seconds = both_forms(plus(sums, (1, 2, 3, 1), with_lane_0(addends, firsts)))
+    return with_lane_0(firsts, addends) + seconds

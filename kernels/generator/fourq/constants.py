@@ -50,21 +50,28 @@ def affine_addend(point: Point) -> str:
 
 
 def header() -> str:
-    return f"enum {{ COMB_TEETH = {TEETH}, COMB_PASSES = {PASSES}, COMB_BLOCKS = {BLOCKS} }};\n"
+    comb_shape = f"COMB_TEETH = {TEETH}, COMB_PASSES = {PASSES}, COMB_BLOCKS = {BLOCKS}"
+    return f"enum {{ {comb_shape}, SPLIT_DIGITS = {lattice.DIGITS} }};\n"
 
 
 def source() -> str:
-    def wrapped(vector: list[int]) -> str:
-        return c_text.array(entry % 2**64 for entry in vector)
+    def signed(vector: Iterable[int]) -> str:
+        return braces(f"{entry:#x}" for entry in vector)
 
-    rounded = braces(c_text.array(c_text.split(value, 64, 4)) for value in lattice.ROUNDED)
+    slopes = (c_text.array(c_text.split(value, 64, 4)) for value in lattice.ROUNDED_SLOPES)
     definitions = {
         "fp2 kummer_fourq_d": element(D),
         "fourq_lattice kummer_fourq_lattice": braces(
-            [braces(map(wrapped, lattice.BASIS)), rounded, wrapped(lattice.OFFSET)]
+            [
+                braces(map(signed, lattice.BASIS)),
+                *map(signed, (lattice.UNIT, lattice.OFFSET)),
+                braces(slopes),
+                c_text.array(lattice.ROUNDED_INTERCEPTS),
+            ]
         ),
         "modulus kummer_fourq_order": c_text.modulus(N),
-        "residue kummer_fourq_cofactor_inverse": c_text.residue(pow(COFACTOR, -1, N) * 2**256 % N),
+        "residue kummer_fourq_walk_factor": c_text.residue(lattice.FACTOR * 2**256 % N),
+        "residue kummer_fourq_over_784": c_text.residue(HALF * pow(COFACTOR, -1, N) * 2**256 % N),
         "residue kummer_fourq_comb_offset": c_text.residue((2**COMB_BITS - 1) * HALF % N),
         "affine_addend kummer_fourq_comb[COMB_BLOCKS][COMB_ENTRIES]": braces(
             (braces(map(affine_addend, block), ",\n") for block in comb()), ",\n"
@@ -75,5 +82,5 @@ def source() -> str:
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1], "fourq_comb_shape.h").write_text(header())
+    Path(sys.argv[1], "fourq_shapes.h").write_text(header())
     Path(sys.argv[1], "fourq_constants.c").write_text(source())

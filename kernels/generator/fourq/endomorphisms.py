@@ -24,12 +24,15 @@ def even_product(linear: Element, constant: Element) -> tuple[Element, Element]:
     return TWO * constant - linear * linear, constant * constant
 
 
-# The maps act on a 4-isogenous curve, whose d is -1/(d + 1). This is a root of that.
+# The maps act on a 4-isogenous curve of the same shape.
+ISOGENOUS_D = -ONE / (D + ONE)
 ISOGENY_ROOT = Element(0, 1) * c(9, -6, 4, -3)
-assert ISOGENY_ROOT * ISOGENY_ROOT == -ONE / (D + ONE)
+assert ISOGENY_ROOT * ISOGENY_ROOT == ISOGENOUS_D
 
-# formulas/endomorphisms.py shows where each one goes.
+# formulas/edwards.py and endomorphisms.py show where each one goes.
 MAP_CONSTANTS = {
+    "twice_d": TWO * D,
+    "twice_isogenous_d": TWO * ISOGENOUS_D,
     "isogeny_root": ISOGENY_ROOT,
     "psi_x_factor": Element(0, 2) * c(-2, 3, -1, 0) / c(-140, 99, 0, 0),
     "psi_x_term": c(-76, 57, -36, 24) / c(-140, 99, 0, 0),

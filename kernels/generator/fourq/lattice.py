@@ -1,7 +1,14 @@
-"""The lattice that splits a 256-bit scalar into four of 64 bits ([CL15], Section 4).
+"""The lattice that splits a 256-bit scalar into four parts of 63 bits (after [CL15], Section 4).
 
-The scalar m is the vector (m, 0, 0, 0). Taking any lattice vector from it leaves [m]P as it is, so
-we take a near one, found by rounding its coordinates in a short basis [Bab86].
+A walk adds up signed entries of a table, whose entry u is Q + u1 phi(Q) + u2 psi(Q) + u3 psi phi(Q)
+for bits u. Each digit takes one bit from each of the parts t0 to t3. It is positive if t0's bit is
+set, and uj is set if tj's bit equals that one. With M = 2^63 - 1, the digits then add up to
+
+    (2 t0 - M) Q + (t0 + t1 - M) phi(Q) + (t0 + t2 - M) psi(Q) + (t0 + t3 - M) psi phi(Q)
+
+which is [t . WEIGHTS - M sum(EIGENVALUES)]Q. So any one solution t for a scalar stays one if a
+vector z with z . WEIGHTS = 0 mod N is taken from it. Those form a lattice, and we take a near
+one, found by rounding coordinates in a short basis [Bab86].
 
 Importing this proves that the parts fit, for every scalar.
 """
@@ -10,74 +17,90 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from math import isqrt
+from math import floor, isqrt
 
-from .curve import TRACE, N, P
+from .curve import COFACTOR, TRACE, N, P
+
+Vector = Sequence[int | Fraction]
+DIGITS = 63
 
 R = isqrt(P + TRACE // 2)
 V = isqrt((4 * P**2 - TRACE**2) // 40)
-ALPHA = V // R
-assert 2 * R**2 - 2 * P == TRACE and 40 * (ALPHA * R) ** 2 == 4 * P**2 - TRACE**2
+assert 2 * R**2 - 2 * P == TRACE and 40 * V**2 == 4 * P**2 - TRACE**2
 
-PSI = 4 * (P + 1) * pow(R, -1, N) % N
-PHI = 4 * (P - 1) * R**3 * pow((P + 1) ** 2 * V, -1, N) % N
+# On the isogenous curve. The paper's are four times these, as they include the way there and back.
+PSI = (P + 1) * pow(R, -1, N) % N
+PHI = (P - 1) * R**3 * pow((P + 1) ** 2 * V, -1, N) % N
+assert PSI**2 % N == 2 and PHI**2 % N == N - 5
 EIGENVALUES = (1, PHI, PSI, PHI * PSI)
+WEIGHTS = (1 + sum(EIGENVALUES), *EIGENVALUES[1:])
 
+# Q is tau([28]P), and the way back multiplies by 4. The walk makes up the rest of the cofactor.
+FACTOR = COFACTOR * pow(28 * 4, -1, N) % N
 
-def _vector(divisor: int, *entries: tuple[int, int, int]) -> list[int]:
-    return [(a * ALPHA + b * R + c) // divisor for a, b, c in entries]
-
-
-# Proposition 3's basis of the vectors z with z0 + z1 PHI + z2 PSI + z3 PHI PSI = 0 mod N. An entry
-# (a, b, c) stands for (a ALPHA + b R + c) / divisor. Our copy of the paper ends the third vector
-# with 15 ALPHA + 8 R + 3 ALPHA, which puts it outside the lattice; it must be 15 ALPHA + 8 R + 3.
-# The two assertions below settle it: each vector lies in the lattice, and their determinant is N,
-# the lattice's index, so they span all of it.
+# Found by lattice reduction. Each vector lies in the lattice, and their determinant is +-N, the
+# lattice's index, so they span all of it.
 BASIS = (
-    _vector(224, (-960, 208, -160), (-40, -12, 48), (-60, 20, -52), (-13, -6, 3)),
-    _vector(8, (160, -32, 0), (0, 0, -8), (0, 0, 8), (2, 1, 0)),
-    _vector(224, (1280, -240, 288), (72, -12, -64), (-60, -36, 60), (15, 8, 3)),
-    _vector(448, (-5760, 1232, 672), (168, 68, 288), (340, -84, -308), (-77, -36, -17)),
+    (-0x0F9083AC39BD9F5D, -0x188981870785D625, 0x06DDF6F6C8B6E998, 0x0B1404BED2D983F9),
+    (0x08B28CB57106B5C5, 0x004671255CC18103, 0x166E7AA3027488F5, 0x1F67787DD03CBFBD),
+    (0x04165588A077F493, -0x14B61CD07F1947E2, -0x2B2117203CD7B623, 0x05259924455BA885),
+    (0x22F46C0EFBE7CCFD, -0x24CC8220E8EDB3DE, -0x04165588A077F493, -0x1B909374031A16C6),
 )
-assert all(sum(z * e for z, e in zip(b, EIGENVALUES, strict=True)) % N == 0 for b in BASIS)
+assert all(sum(z * w for z, w in zip(b, WEIGHTS, strict=True)) % N == 0 for b in BASIS)
 
 
-def _cofactor(rows: Sequence[list[int]], i: int) -> int:
-    minor = [row[1:] for k, row in enumerate(rows) if k != i]
-    return (-1 if i % 2 else 1) * _determinant(minor)
+def _determinant(rows: Sequence[Vector]) -> Fraction:
+    minors = ([other[1:] for other in (*rows[:i], *rows[i + 1 :])] for i in range(len(rows)))
+    terms = ((-1) ** i * rows[i][0] * _determinant(minor) for i, minor in enumerate(minors))
+    return Fraction(sum(terms) if rows else 1)
 
 
-def _determinant(rows: Sequence[list[int]]) -> int:
-    return sum(row[0] * _cofactor(rows, i) for i, row in enumerate(rows)) if rows else 1
+assert abs(_determinant(BASIS)) == N
 
 
-assert _determinant(BASIS) == N
+def _coordinates(vector: Vector) -> list[Fraction]:
+    """In the basis, by Cramer's rule."""
+    replaced = ([*BASIS[:j], vector, *BASIS[j + 1 :]] for j in range(4))
+    return [_determinant(rows) / _determinant(BASIS) for rows in replaced]
 
-# (1, 0, 0, 0) in the basis, and the same with 256 bits after the point.
-COORDINATES = [Fraction(_cofactor(BASIS, j), N) for j in range(4)]
-ROUNDED = [round(coordinate * 2**256) for coordinate in COORDINATES]
 
-# A lattice vector that makes all four parts positive, where those of Proposition 5 leave the third
-# negative with this basis. So does OFFSET + BASIS[3], whose first entry has the other parity.
-OFFSET = [5 * b2 - 3 * b3 + 2 * b4 for _, b2, b3, b4 in zip(*BASIS, strict=True)]
-assert BASIS[3][0] % 2 == 1
+def combination(coordinates: Vector) -> list[Fraction]:
+    return [Fraction(sum(c * b[i] for c, b in zip(coordinates, BASIS))) for i in range(4)]
+
+
+def _solution(value: int) -> list[Fraction]:
+    """The coordinates of a t with t . WEIGHTS = value mod N."""
+    return _coordinates((value * pow(WEIGHTS[0], -1, N) % N, 0, 0, 0))
+
+
+# For the scalar m, one solution is m UNIT + OFFSET. UNIT's coordinates are SLOPES, which the C has
+# with 256 bits after the point.
+SLOPES = [c % 1 for c in _solution(FACTOR)]
+UNIT = list(map(int, combination(SLOPES)))
+ROUNDED_SLOPES = [round(slope * 2**256) for slope in SLOPES]
+ERRORS = [slope * 2**256 - rounded for slope, rounded in zip(SLOPES, ROUNDED_SLOPES)]
+
+# Rounding leaves t in a cell of the lattice, stretched by those errors. Its corner is put where the
+# cell's middle is that of the parts' range. From there, OFFSET's coordinates are INTERCEPTS, which
+# the C has with 64 bits after the point.
+CORNER = [c - (1 + error) / 2 for c, error in zip(_coordinates([2 ** (DIGITS - 1)] * 4), ERRORS)]
+INTERCEPTS = [(c - at) % 1 for c, at in zip(_solution((2**DIGITS - 1) * sum(EIGENVALUES)), CORNER)]
+OFFSET = list(map(int, combination([at + c for at, c in zip(CORNER, INTERCEPTS)])))
+ROUNDED_INTERCEPTS = [floor(intercept * 2**64) for intercept in INTERCEPTS]
 
 
 def part_range(i: int) -> tuple[Fraction, Fraction]:
-    """Bounds on part i, over all scalars m below 2^256 and both offsets.
+    """Bounds on part i, over all scalars m below 2^256.
 
-    Basis vector j is left with the weight m COORDINATES[j] - floor(m ROUNDED[j] / 2^256): a
-    fractional part, plus at most the error of ROUNDED[j].
+    Basis vector j is taken away floor(m slope + intercept) times, with both as they are rounded. So
+    beyond the corner it is left with a fractional part, plus at most the errors of those two.
     """
-    low = Fraction(OFFSET[i] + min(0, BASIS[3][i]))
-    high = Fraction(OFFSET[i] + max(0, BASIS[3][i]))
-    for vector, exact, rounded in zip(BASIS, COORDINATES, ROUNDED, strict=True):
-        error = exact * 2**256 - rounded
-        ends = [
-            weight * vector[i] for weight in (min(error, Fraction(0)), 1 + max(error, Fraction(0)))
-        ]
+    low = high = combination(CORNER)[i]
+    for vector, error in zip(BASIS, ERRORS, strict=True):
+        weights = min(error, Fraction(0)), 1 + max(error, Fraction(0)) + Fraction(1, 2**64)
+        ends = [weight * vector[i] for weight in weights]
         low, high = low + min(ends), high + max(ends)
     return low, high
 
 
-assert all(low > 0 and high < 2**64 for low, high in map(part_range, range(4)))
+assert all(low >= 0 and high < 2**DIGITS for low, high in map(part_range, range(4)))

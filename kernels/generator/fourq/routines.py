@@ -16,7 +16,7 @@ from ..targets.c import PORTABLE
 from ..targets.machine import Tuning
 from ..targets.x86.machines import AVX2, IFMA_YMM, IFMA_ZMM, MULX
 from . import entries
-from .curve import TWO, D, P
+from .curve import P
 from .endomorphisms import MAP_CONSTANTS
 from .entries import BLOCK, ELEMENT_BYTES, MULTIPLES, Table
 
@@ -34,7 +34,7 @@ class Kernel:
     target: Target
     layout: str
     tuning: Tuning = Tuning()
-    packed: bool = False
+    packed: bool = False  # whether elements move between the lanes
 
     def field(self, job: str, arguments: str, meaning: str) -> Quadratic:
         name, meaning = f"kummer_fourq_{job}_{self.name}", f"{meaning}\n{self.layout}"
@@ -45,24 +45,27 @@ def _load(f: Quadratic, pointer: str, count: int = 4) -> list[Element]:
     return [f.load(pointer, i) for i in range(count)]
 
 
+def _constants(f: Quadratic) -> endomorphisms.Constants:
+    return lambda name: f.constant(MAP_CONSTANTS[name].re, MAP_CONSTANTS[name].im)
+
+
 def _maps(kernel: Kernel) -> Iterator[Routine]:
     """The straight routines. r must not overlap an input."""
-
-    def constant(name: str) -> Element:
-        value = {**MAP_CONSTANTS, "twice_d": TWO * D}[name]
-        return f.constant(value.re, value.im)
-
     formulas: dict[str, tuple[str, Callable[[list[Element]], tuple[Element, ...] | Point]]] = {
         "extend": ("completed to extended", lambda a: edwards.extend(f, Completed(*a))),
         "prepare": (
             "extended to addend",
             lambda a: edwards.prepare(f, Extended(*a), constant("twice_d")),
         ),
+        "prepare_isogenous": (
+            "extended to addend",
+            lambda a: edwards.prepare(f, Extended(*a), constant("twice_isogenous_d")),
+        ),
         "add": (
             "extended plus the addend, to completed",
             lambda a: edwards.add(f, Extended(*a), lambda i: f.load("addend", i), scaled=True),
         ),
-        "tau": ("extended to completed", lambda a: endomorphisms.tau(f, constant, Extended(*a))),
+        "tau": ("both completed", lambda a: endomorphisms.tau(f, constant, Completed(*a))),
         "psi": ("both completed", lambda a: endomorphisms.psi(f, constant, Completed(*a))),
         "phi": ("both completed", lambda a: endomorphisms.phi(f, constant, Completed(*a))),
         "tau_dual": (
@@ -73,8 +76,17 @@ def _maps(kernel: Kernel) -> Iterator[Routine]:
     for job, (forms, formula) in formulas.items():
         arguments = "r point addend" if job == "add" else "r point"
         f = kernel.field(job, arguments, f"r = {job}(point): {forms}. r overlaps no input.")
+        constant = _constants(f)
         f.store("r", *formula(_load(f, "point")))
         yield f.ir, Tuning(early_stores=True)
+
+
+def _table(kernel: Kernel) -> Routine:
+    meaning = "r = two addends, whose lanes are the entries (0, 1, 2, 4) and (7, 3, 6, 5) of the\n"
+    meaning += "table of the completed points in the lanes of `images`. r overlaps no input."
+    f = kernel.field("table", "r images", meaning)
+    f.store("r", *endomorphisms.table(f, _constants(f), Completed(*_load(f, "images"))))
+    return f.ir, kernel.tuning
 
 
 def _power_step(kernel: Kernel) -> Routine:
@@ -159,8 +171,12 @@ def _stream(kernel: Kernel, job: str, table: Table, doubles: bool, additions: in
     return _rounds(kernel, job, meaning, step, addends=additions * table.entry_bytes)
 
 
-def _affine_streams(kernel: Kernel) -> list[Routine]:
-    return [_stream(kernel, "sum", BLOCK, False, 1), _stream(kernel, "pairs", BLOCK, True, 2)]
+def _sum(kernel: Kernel) -> Routine:
+    return _stream(kernel, "sum", BLOCK, False, 1)
+
+
+def _pairs(kernel: Kernel) -> Routine:
+    return _stream(kernel, "pairs", BLOCK, True, 2)
 
 
 def _walks(kernel: Kernel) -> Iterator[Routine]:
@@ -193,29 +209,30 @@ def _select(kernel: Kernel, job: str, table: Table) -> Routine:
     return ir, Tuning()
 
 
-def _on_words(name: str, words: Target, vectors: Target) -> Iterator[Routine]:
+def _on_words(kernel: Kernel, vectors: Target) -> Iterator[Routine]:
     """Words are slow to select, so vectors look the entries up, and walks take them as a stream."""
-    kernel = Kernel(name, words, IN_WORDS)
     yield from [*_maps(kernel), _mul(kernel), _power_step(kernel), _double(kernel)]
-    yield from [_stream(kernel, "steps", MULTIPLES, True, 1), *_affine_streams(kernel)]
+    yield from [_stream(kernel, "steps", MULTIPLES, True, 1), _sum(kernel)]
     selector = replace(kernel, target=vectors)
     yield from [_select(selector, "select", MULTIPLES), _select(selector, "select_affine", BLOCK)]
 
 
 def portable() -> Iterator[Routine]:
     """words.c makes `pairs` from two of the others."""
-    routines = _on_words("portable", PORTABLE, PORTABLE)
-    return (routine for routine in routines if "_pairs_" not in routine[0].name)
+    return _on_words(Kernel("portable", PORTABLE, IN_WORDS), PORTABLE)
 
 
 def aarch64() -> Iterator[Routine]:
-    return _on_words("a64", A64, NEON)
+    words = Kernel("a64", A64, IN_WORDS)
+    yield from [*_on_words(words, NEON), _pairs(words)]
 
 
 def x86() -> Iterator[Routine]:
-    yield from _on_words("mulx", MULX, AVX2)
+    words = Kernel("mulx", MULX, IN_WORDS)
+    yield from [*_on_words(words, AVX2), _pairs(words)]
     layout = f"{IN_LIMBS} r's lanes are (H, E, G, F). Addends are in words."
     one = Kernel("ifma", IFMA_YMM, layout, Tuning(200, regroup=True), packed=True)
-    yield from [_double(one), *_walks(one), *_affine_streams(one)]
+    yield from [_double(one), *_walks(one), _sum(one), _pairs(one)]
+    yield _table(Kernel("ifmax4", IFMA_YMM, IN_LIMBS, Tuning(early_stores=True), packed=True))
     eight = Kernel("ifmax8", IFMA_ZMM, IN_LIMBS, Tuning(32))
     yield from [*_maps(eight), _power_step(eight), _double(eight), *_walks(eight)]

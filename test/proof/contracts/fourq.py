@@ -36,7 +36,7 @@ from . import TABLES, Table, routines
 
 CURVE = GROUPS["FourQ"]
 assert isinstance(CURVE, FourQ)
-D, FIELD = CURVE.d, quadratic_field(P127)
+D, ISOGENOUS_D, FIELD = CURVE.d, -Complex(1) / (CURVE.d + Complex(1)), quadratic_field(P127)
 contract = partial(Contract, serves=["FourQ"], field=FIELD)
 
 
@@ -85,8 +85,9 @@ EXTENDED, IN_ORDER = (1, 0, 2, 3), (0, 1, 2, 3)  # X lies after Y in memory
 MAPS: dict[str, tuple[Callable[..., Elements], Sequence[int], Sequence[int], int]] = {
     "extend": (edwards.extend, IN_ORDER, EXTENDED, 4),
     "prepare": (partial(edwards.to_addend, d=D), EXTENDED, IN_ORDER, 4),
+    "prepare_isogenous": (partial(edwards.to_addend, d=ISOGENOUS_D), EXTENDED, IN_ORDER, 4),
     "add": (edwards.add, EXTENDED, IN_ORDER, 2),
-    "tau": (endomorphisms.tau, EXTENDED, IN_ORDER, 2),
+    "tau": (lambda point: endomorphisms.tau(edwards.extend(point)), IN_ORDER, IN_ORDER, 2),
     "tau_dual": (endomorphisms.tau_dual, IN_ORDER, IN_ORDER, 2),
     "psi": (endomorphisms.psi, IN_ORDER, IN_ORDER, 2),
     "phi": (endomorphisms.phi, IN_ORDER, IN_ORDER, 2),
@@ -111,6 +112,36 @@ def map_(job: str, kernel: str) -> Contract:
         start=start,
         lanes=layout.lanes,
         point_size=point_size,
+    )
+
+
+@routines(r"kummer_fourq_table_ifmax4")
+def table() -> Contract:
+    """Entry u is the first of four points, plus each later one whose bit of u is set."""
+    entries = (0, 1, 2, 4), (7, 3, 6, 5)
+
+    def start(case: Case) -> Elements:
+        def extended(completed: Elements) -> Elements:
+            return case.abbreviated(edwards.extend(case.abbreviated(completed)))
+
+        def plus(p: Elements, q: Elements) -> Elements:
+            return extended(edwards.add(p, edwards.to_addend(q, ISOGENOUS_D)))
+
+        first, a, b, c = (
+            extended([case.element(PACKED.place("images", i, lane)) for i in range(4)])
+            for lane in range(4)
+        )
+        sums = {0: first, 1: plus(first, a), 2: plus(first, b), 4: plus(first, c)}
+        terms = {7: (sums[1], plus(c, b)), 3: (sums[2], a), 6: (sums[4], b), 5: (sums[1], c)}
+        own = sums[entries[0][case.lane]], plus(*terms[entries[1][case.lane]])
+        return [element for point in own for element in edwards.to_addend(point, ISOGENOUS_D)]
+
+    return contract(
+        arguments=[PACKED.buffer(Output, "r", 8), PACKED.buffer(Input, "images", 4)],
+        result=lambda lane: [PACKED.place("r", i, lane) for i in range(8)],
+        start=start,
+        lanes=4,
+        point_size=4,
     )
 
 

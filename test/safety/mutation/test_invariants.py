@@ -31,8 +31,8 @@ FAULTS = {
     "an element above p": fault(
         "fourq/field.h", r"fp_fold\(a \+ b\)", "a + b", FOURQ, compiled="fourq/encoding.c"
     ),
-    "a wrong part": fault("fourq/scalar.c", r"parts\[0\] \+= words\[0\]", "parts[0] += 0", FOURQ),
-    "a lost top digit": fault("fourq/scalar.c", r"\(uint8_t\)top, 0", "0, 0", FOURQ),
+    "a wrong part": fault("fourq/scalar.c", r"FP\(words\[1\], words\[0\]\)", "0", FOURQ),
+    "a part too long": fault("fourq/scalar.c", r"part \+= ", "part -= ", FOURQ),
 }
 
 
