@@ -7,27 +7,31 @@
 
 enum {
     LIMBS = 3,
-    RADIX = 43 /* and a limb is at most 2^44 */
+    RADIX = 43, /* a limb may be half as much again as its bits hold */
+    TOP_BITS = 127 - 2 * RADIX
 };
 
 /* In these two, the limbs lie `stride` words apart. */
 
 INLINE void fp_to_limbs(uint64_t *limbs, size_t stride, fp a)
 {
-    UNROLLED
-    for (size_t i = 0; i < LIMBS; i++)
-        limbs[i * stride] = (uint64_t)(a >> RADIX * i) & ((UINT64_C(1) << RADIX) - 1);
+    const uint64_t low = (uint64_t)a, high = (uint64_t)(a >> 64), mask = (UINT64_C(1) << RADIX) - 1;
+
+    limbs[0] = low & mask;
+    limbs[stride] = (low >> RADIX | high << (64 - RADIX)) & mask;
+    limbs[2 * stride] = high >> (2 * RADIX - 64);
 }
 
-/* The top limb's bits from 2^127 up wrap round to bit 0. The sum is then below 2^127 + 2^88. */
+/* The sum is below 2p. It is taken in words, of which compilers make far less code. */
 INLINE fp fp_from_limbs(const uint64_t *limbs, size_t stride)
 {
-    const uint64_t top = limbs[2 * stride], wrapped = top >> (127 - 2 * RADIX);
+    const uint64_t middle = limbs[stride], top = limbs[2 * stride];
+    uint64_t low;
+    const uint64_t carry = __builtin_add_overflow(limbs[0], middle << RADIX, &low);
 
-    for (size_t i = 0; i < LIMBS; i++)
-        INVARIANT(limbs[i * stride] <= UINT64_C(2) << RADIX);
-    return fp_fold(((fp)top << 2 * RADIX & FP_PRIME) + ((fp)limbs[stride] << RADIX) + limbs[0] +
-                   wrapped);
+    INVARIANT(limbs[0] <= UINT64_C(3) << (RADIX - 1) && middle <= UINT64_C(3) << (RADIX - 1));
+    INVARIANT(top <= UINT64_C(3) << (TOP_BITS - 1));
+    return fp_fold(FP((top << (2 * RADIX - 64)) + (middle >> (64 - RADIX)) + carry, low));
 }
 
 /* ---- Four elements across the lanes ---- */

@@ -8,7 +8,7 @@ where k = (x + y) u.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..ir.numbers import Number, Numbers
 from ..ir.program import IFMA_BITS, WORD, Program
@@ -141,46 +141,116 @@ class DoubleWord(Field):
         return self.add([below], [ir.add(ir.mul(a1, twice_b1), ir.shift_right(middle, 63))])
 
 
+class Totals(NamedTuple):
+    """For each column: the sum of its products' low halves, and that of their high halves."""
+
+    low: Element
+    high: Element
+
+
 class ThreeLimbs(Ifma52):
-    """On IFMA. 43 bits leave nine spare, so sums of carried limbs are factors as they are."""
+    """On IFMA, with limbs of 43, 43 and 41 bits. Sums of carried limbs are factors as they are."""
+
+    WIDTHS = 43, 43, 41
+    WRAP_BITS = 2  # R^3 = 2^129 = 4
+    FACTOR_LIMIT = 2**46
+    PRODUCT_LIMIT = 2**56  # of a limb, from such factors
 
     def __init__(self, program: Program) -> None:
-        super().__init__(program, PRIME, Shape(limbs=3, radix=43, depth=6))
+        super().__init__(program, PRIME, Shape(limbs=3, radix=43))
 
-    def sum_of_products(self, factors: Sequence[tuple[Element, Element]]) -> Element:
-        """As R^3 = 2^129 = 4, the high products wrap round with their second factor shifted."""
-        shift = self.n * self.radix - BITS
+    def ceilings(self) -> list[int]:
+        return [3 << width - 1 for width in self.WIDTHS]
 
-        def narrow(a: Element) -> Element:
-            return self.carry(a) if max(limb.top for limb in a) << shift >> IFMA_BITS else a
+    def carry(self, a: Element) -> Element:
+        """One round. What passes the top limb has the weight 2^127, which is 1."""
+        if all(limb.top <= most for limb, most in zip(a, self.ceilings())):
+            return a
+        ir, widths = self.ir, self.WIDTHS
+        return [
+            ir.add(ir.low_bits(a[i], widths[i]), ir.shift_right(a[i - 1], widths[i - 1]))
+            for i in range(self.n)
+        ]
 
-        def pairs(a: Element, b: Element, k: int) -> list[Pair]:
-            high = antidiagonal(a, b, k + self.n)
-            wrapped = [(x, self.ir.shift_left(y, shift)) for x, y in high]
-            return antidiagonal(a, b, k) + wrapped if 0 <= k < self.n else []
+    def factor(self, a: Element) -> Element:
+        return a if max(limb.top for limb in a) <= self.FACTOR_LIMIT else self.carry(a)
 
-        factors = [(narrow(a), narrow(b)) for a, b in factors]
-        return self.fold(self.columns(lambda k: [p for a, b in factors for p in pairs(a, b, k)]))
+    def start(self, floor: int = 0) -> Totals:
+        """Totals that stand for zero, and whose limbs will be at least `floor`."""
+        bias = [self.ir.constant(limb) for limb in self.bias([floor] * self.n)]
+        return Totals(bias, self.constant(0))
+
+    def accumulate(self, onto: Totals, a: Element, b: Element) -> Totals:
+        """Adds a b. The products of columns 3 and 4 wrap round, with b's limb shifted."""
+        ir, low, high = self.ir, list(onto.low), list(onto.high)
+
+        def pairs(k: int) -> list[Pair]:
+            above = antidiagonal(a, b, k + self.n)
+            return antidiagonal(a, b, k) + [(x, ir.shift_left(y, self.WRAP_BITS)) for x, y in above]
+
+        for totals, madd in (high, ir.madd_high), (low, ir.madd_low):
+            for k in range(self.n):
+                for x, y in pairs(k):
+                    totals[k] = madd(totals[k], x, y)
+        return Totals(low, high)
+
+    def joined(self, totals: Totals) -> Element:
+        """A high half has the weight 2^52 in its own column. The last column's wraps round."""
+        shifts = (IFMA_BITS - self.radix + self.WRAP_BITS * (k == 0) for k in range(self.n))
+        above = [self.ir.shift_left(totals.high[k - 1], shift) for k, shift in enumerate(shifts)]
+        return self.add(totals.low, above)
 
     def mul(self, a: Element, b: Element) -> Element:
-        return self.sum_of_products([(a, b)])
+        return self.joined(self.accumulate(self.start(), self.factor(a), self.factor(b)))
 
 
 class QuadraticOnLimbs(Quadratic):
+    """With a point in each lane, other products fill any wait, so the fewest operations win."""
+
     base: ThreeLimbs
 
+    def factors(self, a: Element) -> tuple[Element, Element]:
+        re, im = map(self.base.factor, self.parts(a))
+        return re, im
+
     def mul(self, a: Element, b: Element) -> Element:
-        """By Gauss's products, which only ever add: both parts' totals start from that of k."""
-        f, (x, y), (u, v) = self.base, *map(self.parts, map(self.carry, (a, b)))
-        k = f.add(x, y), u
-        real = f.sum_of_products([k, (f.negate(f.add(u, v)), y)])
-        return real + f.sum_of_products([k, (f.sub(v, u), x)])
+        """By Gauss's products, which only ever add: both parts' totals start from those of k."""
+        f, ir, (x, y), (u, v) = self.base, self.ir, self.factors(a), self.factors(b)
+        bias = f.bias([p.top + q.top for p, q in zip(u, v)])
+        minus_u = [ir.sub(ir.constant(c), limb) for c, limb in zip(bias, u)]
+        k = f.accumulate(f.start(), f.add(x, y), u)
+        real = f.joined(f.accumulate(k, y, list(map(ir.sub, minus_u, v))))
+        return real + f.joined(f.accumulate(k, x, f.add(minus_u, v)))
+
+    def square(self, a: Element) -> Element:
+        f, (x, y) = self.base, self.factors(a)
+        imaginary = f.mul(f.add(x, x), y)
+        return f.mul(f.sub(x, y), f.add(x, y)) + imaginary
 
 
-def quadratic_on(program: Program) -> Quadratic:
+class StaggeredQuadratic(QuadraticOnLimbs):
+    """With one point across the lanes, each product waits for the one before."""
+
+    def mul(self, a: Element, b: Element) -> Element:
+        """By Karatsuba's products. The real part is done after two of the three, and the next
+        multiplication's first needs only real parts. So one part is carried while the multiplier
+        works on the other.
+        """
+        f, (x, y), (u, v) = self.base, self.factors(a), self.factors(b)
+
+        def product(left: Element, right: Element, floor: int) -> Element:
+            return f.joined(f.accumulate(f.start(floor), left, right))
+
+        xu, yv = product(x, u, f.PRODUCT_LIMIT), product(y, v, 0)
+        real = list(map(self.ir.sub, xu, yv))
+        both = product(f.add(x, y), f.add(u, v), 4 * f.PRODUCT_LIMIT)
+        return real + list(map(self.ir.sub, both, f.add(xu, yv)))
+
+
+def quadratic_on(program: Program, packed: bool) -> Quadratic:
     """GF(p^2), in the form that suits the program's target."""
     if program.target.factor_bits == IFMA_BITS:
-        return QuadraticOnLimbs(ThreeLimbs(program))
+        return (StaggeredQuadratic if packed else QuadraticOnLimbs)(ThreeLimbs(program))
     if program.target.value_bits > 64:
         return Quadratic(DoubleWord(program))
     return QuadraticOnWords(TwoWords(program))

@@ -79,7 +79,7 @@ def table(f: Quadratic, constant: Constants, images: Completed) -> list[Element]
 
     def both_forms(point: Completed) -> tuple[Extended, list[Element]]:
         extended = Extended(*map(f.carry, extend(f, point)))
-        return extended, list(map(f.carry, prepare(f, extended, constant("twice_isogenous_d"))))
+        return extended, prepare(f, extended, constant("twice_isogenous_d"))
 
     def plus(point: Extended, order: Lanes, addend: list[Element]) -> Completed:
         moved = Extended(*(lanes.permute(f, a, order) for a in point))

@@ -34,11 +34,13 @@ class Kernel:
     target: Target
     layout: str
     tuning: Tuning = Tuning()
-    packed: bool = False  # whether elements move between the lanes
+    packed: bool = False  # one point across the lanes
 
-    def field(self, job: str, arguments: str, meaning: str) -> Quadratic:
+    def field(self, job: str, arguments: str, meaning: str, moves: bool = False) -> Quadratic:
+        """`moves` says that elements move between the lanes, as a packed point's always do."""
         name, meaning = f"kummer_fourq_{job}_{self.name}", f"{meaning}\n{self.layout}"
-        return quadratic_on(Program(name, self.target, arguments.split(), not self.packed, meaning))
+        program = Program(name, self.target, arguments.split(), not (moves or self.packed), meaning)
+        return quadratic_on(program, self.packed)
 
 
 def _load(f: Quadratic, pointer: str, count: int = 4) -> list[Element]:
@@ -84,7 +86,7 @@ def _maps(kernel: Kernel) -> Iterator[Routine]:
 def _table(kernel: Kernel) -> Routine:
     meaning = "r = two addends, whose lanes are the entries (0, 1, 2, 4) and (7, 3, 6, 5) of the\n"
     meaning += "table of the completed points in the lanes of `images`. r overlaps no input."
-    f = kernel.field("table", "r images", meaning)
+    f = kernel.field("table", "r images", meaning, moves=True)
     f.store("r", *endomorphisms.table(f, _constants(f), Completed(*_load(f, "images"))))
     return f.ir, kernel.tuning
 
@@ -231,8 +233,8 @@ def x86() -> Iterator[Routine]:
     words = Kernel("mulx", MULX, IN_WORDS)
     yield from [*_on_words(words, AVX2), _pairs(words)]
     layout = f"{IN_LIMBS} r's lanes are (H, E, G, F). Addends are in words."
-    one = Kernel("ifma", IFMA_YMM, layout, Tuning(200, regroup=True), packed=True)
+    one = Kernel("ifma", IFMA_YMM, layout, Tuning(32, wider=1, slow=2), packed=True)
     yield from [_double(one), *_walks(one), _sum(one), _pairs(one)]
-    yield _table(Kernel("ifmax4", IFMA_YMM, IN_LIMBS, Tuning(early_stores=True), packed=True))
+    yield _table(Kernel("ifmax4", IFMA_YMM, IN_LIMBS, Tuning(early_stores=True)))
     eight = Kernel("ifmax8", IFMA_ZMM, IN_LIMBS, Tuning(32))
     yield from [*_maps(eight), _power_step(eight), _double(eight), *_walks(eight)]

@@ -69,13 +69,14 @@ class Layout:
 
 
 WORDS = Layout([WORD, P127 >> 64], 64)
-PACKED = Layout([2**44] * 3, 43, lanes=4)  # one point, with (H, E, G, F) in the lanes
+LIMBS = 3 << 42, 3 << 42, 3 << 40  # half as much again as 43, 43 and 41 bits
+PACKED = Layout(LIMBS, 43, lanes=4)  # one point, with (H, E, G, F) in the lanes
 LAYOUTS = {
     "portable": WORDS,
     "mulx": WORDS,
     "a64": WORDS,
     "ifma": PACKED,
-    "ifmax8": Layout([2**44] * 3, 43, 8),
+    "ifmax8": Layout(LIMBS, 43, 8),
 }
 KERNEL = f"({'|'.join(LAYOUTS)})"
 
