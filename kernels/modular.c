@@ -115,6 +115,16 @@ INLINE void multiply(const modulus *m, residue *r, const residue *a, const resid
     reduce_wide(m, r, wide, n);
 }
 
+/* 2^bits is c, so the word above `bits` comes down times c. The sum is below 2m. */
+INLINE void fold(const modulus *m, residue *r, uint64_t *wide, size_t n)
+{
+    const uint64_t above = words_bits(wide + n - 1, 2, m->bits - 64 * (n - 1), 64);
+
+    INVARIANT(words_fit(wide, n + 1, m->bits + 64) && words_fit(m->excess.word, n, m->bits - 65));
+    wide[n - 1] &= UINT64_MAX >> (64 * n - m->bits);
+    reduce_once(m, r, wide, words_add_product(wide, m->excess.word, above, n), n);
+}
+
 /* Four and five words get unrolled copies: their ladders are short enough for this to show. */
 #define FOR_LENGTH(function, m, ...)                                                               \
     ((m)->words == 4   ? function(m, __VA_ARGS__, 4)                                               \
@@ -124,6 +134,11 @@ INLINE void multiply(const modulus *m, residue *r, const residue *a, const resid
 void mod_reduce_wide(const modulus *m, residue *r, uint64_t *wide)
 {
     FOR_LENGTH(reduce_wide, m, r, wide);
+}
+
+void mod_fold(const modulus *m, residue *r, uint64_t *wide)
+{
+    FOR_LENGTH(fold, m, r, wide);
 }
 
 void mod_mul(const modulus *m, residue *r, const residue *a, const residue *b)

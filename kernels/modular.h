@@ -24,6 +24,7 @@ typedef struct modulus {
     size_t words;
     size_t bits;
     residue value;
+    residue excess;               /* 2^bits - m */
     residue one;                  /* R mod m */
     residue r_squared;            /* R^2 mod m */
     uint64_t negated_inverse;     /* -1/m mod 2^64 */
@@ -55,8 +56,13 @@ void mod_reduce_wide(const modulus *m, residue *r, uint64_t *wide);
 /* r = bytes mod m, for up to 16 * `words` little-endian bytes. */
 void mod_reduce_bytes(const modulus *m, residue *r, const uint8_t *bytes, size_t size);
 
-/* r = a / b for a prime modulus, or 0 if b is 0. */
+/* The rest is for the fields' primes: m = 2^bits - c, where c is more than a word shorter than m. */
+
+/* r = wide mod m, for `words` + 1 words that hold less than 2^(bits + 64). Destroys `wide`. */
+void mod_fold(const modulus *m, residue *r, uint64_t *wide);
+
+/* r = a / b, or 0 if b is 0. */
 typedef void mod_division(const modulus *m, residue *r, const residue *a, const residue *b);
-mod_division mod_divide, mod_divide_x86;
+mod_division mod_divide, mod_divide_avx2;
 
 #endif

@@ -31,7 +31,6 @@ static void raise_for_root(const eddsa_routines *routines, residue *w)
         routines->power(chain[last + 1], chain[last], chain[step->factor], step->squarings);
     prime_read_limbs(&layout, w, chain[last], 1);
     mod_enter(p, w, w);
-    mod_enter(p, w, w);
 }
 
 /*

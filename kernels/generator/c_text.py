@@ -33,10 +33,11 @@ def residue(value: int) -> str:
 def modulus(value: int) -> str:
     """A `modulus` of modular.h."""
     bits = value.bit_length()
-    assert bits % 60 <= 54, "division needs six spare bits in the top limb"
+    assert bits % 60 <= 53, "division needs seven spare bits in the top limb"
     r = 2 ** (64 * word_count(bits))
     return (
         f"{{.words = {word_count(bits)}, .bits = {bits}, .value = {residue(value)},\n"
+        f" .excess = {residue(2**bits - value)},\n"
         f" .one = {residue(r % value)}, .r_squared = {residue(r * r % value)},\n"
         f" .negated_inverse = {-pow(value, -1, 2**64) % 2**64:#x},\n"
         f" .limbs = {array(signed_split(value, 60, bits // 60 + 1))}}}"

@@ -81,8 +81,7 @@ void prime_comb(const prime_routines *routines, line_point *products, const resi
 /* Its first half: the sums on the Edwards curve, as the comb leaves them in 4 limbs lanes words. */
 void prime_comb_limbs(const prime_routines *routines, uint64_t *out, const residue *scalars);
 /*
- * A routine leaves out[limb][coordinate][lane], with four coordinates. r is one of them, reduced
- * and divided by R: the factor cancels in a ratio.
+ * A routine leaves out[limb][coordinate][lane], with four coordinates. r is one of them, reduced.
  */
 void prime_read_coordinate(const prime_routines *routines, residue *r, const uint64_t *out,
                            size_t coordinate, size_t lane);

@@ -87,10 +87,10 @@ void prime_join_limbs(const prime_routines *routines, uint64_t *wide, const uint
 void prime_read_limbs(const prime_routines *routines, residue *r, const uint64_t *limbs,
                       size_t stride)
 {
-    uint64_t wide[2 * MOD_MAX_WORDS] = {0};
+    uint64_t wide[MOD_MAX_WORDS + 2] = {0};
 
     prime_join_limbs(routines, wide, limbs, stride);
-    mod_reduce_wide(routines->curve->field, r, wide);
+    mod_fold(routines->curve->field, r, wide);
 }
 
 void prime_read_coordinate(const prime_routines *routines, residue *r, const uint64_t *out,

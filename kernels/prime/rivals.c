@@ -18,7 +18,7 @@ static kummer_status shared_secret(const kummer_kernel *kernel, uint8_t *secret,
     const prime_curve *curve = ((const prime_routines *)rival->portable->details)->curve;
     const prime_routines routines = {.curve = curve,
                                      .ladder = rival->ladder,
-                                     .divide = mod_divide_x86,
+                                     .divide = mod_divide,
                                      .limbs = curve->field->words,
                                      .radix = 64,
                                      .lanes = 1};

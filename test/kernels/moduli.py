@@ -5,8 +5,8 @@ from pathlib import Path
 
 from generator import c_text, rows, table
 
-MODULI = {g.field.name: g.field.size for g in table.GROUPS if isinstance(g.field, rows.Prime)}
-MODULI |= {f"order-{scheme.group.name}": scheme.group.order for scheme in table.SIGNATURES}
+FIELDS = {g.field.name: g.field.size for g in table.GROUPS if isinstance(g.field, rows.Prime)}
+MODULI = FIELDS | {f"order-{scheme.group.name}": scheme.group.order for scheme in table.SIGNATURES}
 
 if __name__ == "__main__":
     body = ",\n".join(map(c_text.modulus, MODULI.values()))

@@ -101,9 +101,10 @@ REVEAL(mod_enter);
 REVEAL(mod_leave);
 REVEAL(mod_reduce_wide);
 REVEAL(mod_reduce_bytes);
+REVEAL(mod_fold);
 REVEAL(mod_divide);
 #ifdef KUMMER_X86
-REVEAL(mod_divide_x86);
+REVEAL(mod_divide_avx2);
 #endif
 
 KUMMER_API const size_t probe_signing_key_size = sizeof(kummer_signing_key);

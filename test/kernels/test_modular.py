@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 from model import number, octets
-from moduli import MODULI
+from moduli import FIELDS, MODULI
 from support import awkward
 from support.backends import require_backend
 from support.kernels import Output, hidden, probe
@@ -47,6 +47,9 @@ class Modulus:
 @pytest.fixture(params=MODULI)
 def m(request):
     return Modulus(request.param)
+
+
+over_the_fields = pytest.mark.parametrize("m", FIELDS, indirect=True)
 
 
 @pytest.fixture
@@ -107,10 +110,21 @@ def test_wide_reductions(m, reduced, unreduced, rng):
             assert m.read(result) == value % m.value
 
 
+@over_the_fields
+def test_fold(m, reduced, rng):
+    result, bits = m.residue(0), m.value.bit_length()
+    lows = [*reduced, m.value, 2**bits - 1]
+    for above, low in product([0, 1, 2**63, 2**64 - 1, rng.getrandbits(64)], lows):
+        value = above << bits | low
+        hidden("mod_fold")(m.handle, result, ctypes.create_string_buffer(octets(value, m.size + 8)))
+        assert m.read(result) == value % m.value
+
+
 @pytest.mark.parametrize("amount", [300, pytest.param(30_000, marks=pytest.mark.full)])
-@pytest.mark.parametrize("function", ["mod_divide", "mod_divide_x86"])
+@pytest.mark.parametrize("function", ["mod_divide", "mod_divide_avx2"])
+@over_the_fields
 def test_divide(m, reduced, rng, amount, function):
-    if function.endswith("x86"):
+    if function.endswith("avx2"):
         require_backend("avx2")
     p, bits = m.value, m.value.bit_length()
     powers = [2**bit for bit in range(bits)]

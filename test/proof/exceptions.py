@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 EXCEPTIONS = {
     "kummer_wipe_x86": "it computes nothing, and its job is to write outside its frame",
     "kummer_wipe_aarch64": "it computes nothing, and its job is to write outside its frame",
-    "kummer_divsteps_x86": "its steps work on packed bits, and are not polynomials",
+    "kummer_divsteps*_avx2": "its steps work on packed bits, and are not polynomials",
 }
 
 

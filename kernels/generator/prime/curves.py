@@ -68,7 +68,7 @@ def _kernel_lists(curve: Curve) -> str:
 
     def details(k: Kernel) -> str:
         ladder, comb = ladder_name(curve, k), comb_name(prime, k)
-        divide = "mod_divide_x86" if k.architecture == "x86" else "mod_divide"
+        divide = "mod_divide_avx2" if k.backend in ("AVX2", "AVX512", "IFMA") else "mod_divide"
         return (
             f"prime_routine {ladder}, {comb};\n"
             f"const prime_routines kummer_{curve.symbol}_{k.name} = "

@@ -38,7 +38,8 @@ imul rax, <rcx|M>, <19|-3|121666>
 <shld|shrd> rax, rcx, <1|13|63>
 """
 VEX = """
-<vpaddq|vpsubq|vpand|vpandn|vpor|vpxor|vpmuludq|vpunpcklqdq|vpunpckhqdq> V0, V1, <V1|V2|M>
+<vpaddq|vpsubq|vpand|vpandn|vpor|vpxor|vpunpcklqdq|vpunpckhqdq> V0, V1, <V1|V2|M>
+<vpmuludq|vpmuldq> V0, V1, <V1|V2|M>
 <vpsllq|vpsrlq|vpsrldq|vpslldq> V0, V1, <0|1|8|13|16|63|64>
 <vmovdqu|vmovdqa> <V0, V1|V0, M|M, V1>
 vmovq <xmm0, <rax|xmm1|M>|<rax|M>, xmm1>

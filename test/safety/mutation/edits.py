@@ -62,7 +62,7 @@ DIVISION_RULES = (
     SHIFTED_CARRY,
     MASK,
     Rule(r"GROWTH \*", "0 *"),
-    Rule(r" \+ (half|\(1 << \(U_SHIFT - 1\)\))", ""),
+    Rule(r" \+ (half|low_half)", ""),
 )
 FOURQ_RULES = HIGH_HALF, MASK, CANONICAL, Rule(r"(?<=return )fp_fold\(", "(")
 BINARY_RULES = CANONICAL, Rule(r"(?<=\] )\^= (?=\(uint64_t\)word_times|excess)", "^= 0 & ")

@@ -22,8 +22,8 @@ def fault(file, old, new, choice="shared_secrets and KL2519", compiled=""):
 
 FOURQ = "shared_secrets and FourQ"
 FAULTS = {
-    "too few divsteps": fault("divide.c", r"/ 4096 \+ 1", "/ 4096 - 15"),
-    "a misread matrix": fault("divide.c", r"\(g \+ half\)", "(g)"),
+    "too few divsteps": fault("divide.c", r"/ RUN_STEPS \+ 1", "/ RUN_STEPS"),
+    "a misread matrix": fault("divide.c", r"\(rows\.g \+ half\)", "(rows.g)"),
     "an unreduced residue": fault(
         "modular.c", r"ct_select\(too_small", "ct_select(UINT64_MAX", "public_keys and KL2519"
     ),

@@ -27,6 +27,7 @@ from ...terms import (
 )
 from .cpu import X86, Memory, Operand, Register, Vector, Words, means
 from .integer import sign_extended
+from .integer import sign_extended
 
 # Under any other MXCSR, some Intel CPUs may finish a vector multiplication late for some operands.
 STEADY_MXCSR = 0x1FBF
@@ -88,6 +89,7 @@ for mnemonics, operation in {
 
 for mnemonic, product in {
     "vpmuludq": lambda _, a, b: mul(low(a, 32), low(b, 32)),
+    "vpmuldq": lambda _, a, b: wrap(mul(*(sign_extended(low(x, 32), 32, 64) for x in (a, b)))),
     "vpmullq": lambda _, a, b: wrap(mul(a, b)),
     "vpmadd52luq": lambda total, a, b: wrap(add(total, low(_product_52(a, b), 52))),
     "vpmadd52huq": lambda total, a, b: wrap(add(total, shr(_product_52(a, b), 52))),
