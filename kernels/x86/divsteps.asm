@@ -201,6 +201,12 @@ FUNCTION kummer_divsteps%{1}_avx2, 64 * halves + 4, rbx
         %assign i i + 1
     %endrep
     RESTORE_MXCSR [rsp + 64 * halves]
+    vpxor sum, sum, sum
+    %assign i 0
+    %rep 2 * halves
+        vmovdqu [rsp + 32 * i], sum
+        %assign i i + 1
+    %endrep
     vzeroupper
 END_FUNCTION
 %endmacro
