@@ -35,6 +35,8 @@ typedef struct prime_curve {
     residue neutral; /* a^2 / b^2 */
     residue a2, b2;
     residue mu;          /* a^4 / (a^4 - b^4) */
+    residue weight;      /* A^2 / B^2 */
+    residue relation;    /* 16 A^4 / (a^2 b^2), for qdsa.c */
     residue comb_slope;  /* (a^4 - b^4) / (a^2 b^2) */
     residue comb_offset; /* b^2 / a^2 */
 } prime_curve;

@@ -108,50 +108,41 @@ kummer_status qdsa_verifying_key_init_vartime(const kummer_kernel *kernel,
     return status;
 }
 
-/* [x : z] -> [a^2 x : a^2 x - b^2 z], on the Legendre curve up to a point of order 2. */
-static void to_legendre(const prime_curve *curve, line_point *point)
-{
-    mod_mul(curve->field, &point->x, &point->x, &curve->a2);
-    mod_mul(curve->field, &point->z, &point->z, &curve->b2);
-    mod_sub(curve->field, &point->z, &point->x, &point->z);
-}
-
 /*
- * Whether r is a + b or a - b: whether it is a root of the quadratic that has those two. With
- * m = X0 Z1, n = X1 Z0, u = X0 X1 and v = mu Z0 Z1, that is
- * ((m - n) X)^2 + ((u - v) Z)^2 = 2 ((m + n)(u + v) - 2 (mu + 1) m n) X Z.
+ * Whether r is the coordinate of a + b or of a - b: whether it is a root of the quadratic that has
+ * those two. With the ladder's s = (x + z)(x' + z') and t = (A^2 / B^2)(x - z)(x' - z'), that is
+ *
+ *     ((s - t) r + (s + t))^2 = 16 A^4 / (a^2 b^2) r x z x' z'
+ *
+ * It is the equation of docs/formats.md, brought back from the Legendre curve. Both sides end up
+ * divided by the cube of mod_mul()'s R.
  */
-static bool is_sum_or_difference(const prime_curve *curve, const line_point *r, const line_point *a,
+static bool is_sum_or_difference(const prime_curve *curve, const residue *r, const line_point *a,
                                  const line_point *b)
 {
     const modulus *p = curve->field;
-    residue m, n, u, v, left, right, t;
+    residue entered, s, t, left, right, other;
 
-    mod_mul(p, &m, &a->x, &b->z);
-    mod_mul(p, &n, &b->x, &a->z);
-    mod_mul(p, &u, &a->x, &b->x);
-    mod_mul(p, &v, &a->z, &b->z);
-    mod_mul(p, &v, &v, &curve->mu);
+    mod_enter(p, &entered, r);
+    mod_add(p, &s, &a->x, &a->z);
+    mod_add(p, &other, &b->x, &b->z);
+    mod_mul(p, &s, &s, &other);
+    mod_sub(p, &t, &a->x, &a->z);
+    mod_sub(p, &other, &b->x, &b->z);
+    mod_mul(p, &t, &t, &other);
+    mod_mul(p, &t, &t, &curve->weight);
 
-    mod_sub(p, &left, &m, &n);
-    mod_mul(p, &left, &left, &r->x);
+    mod_sub(p, &left, &s, &t);
+    mod_mul(p, &left, &left, &entered);
+    mod_add(p, &other, &s, &t);
+    mod_add(p, &left, &left, &other);
     mod_mul(p, &left, &left, &left);
-    mod_sub(p, &t, &u, &v);
-    mod_mul(p, &t, &t, &r->z);
-    mod_mul(p, &t, &t, &t);
-    mod_add(p, &left, &left, &t);
 
-    mod_add(p, &t, &curve->mu, &p->one);
-    mod_add(p, &t, &t, &t);
-    mod_mul(p, &t, &t, &m);
-    mod_mul(p, &t, &t, &n);
-    mod_add(p, &m, &m, &n);
-    mod_add(p, &u, &u, &v);
-    mod_mul(p, &right, &m, &u);
-    mod_sub(p, &right, &right, &t);
-    mod_add(p, &right, &right, &right);
-    mod_mul(p, &right, &right, &r->x);
-    mod_mul(p, &right, &right, &r->z);
+    mod_mul(p, &right, &a->x, &a->z);
+    mod_mul(p, &other, &b->x, &b->z);
+    mod_mul(p, &entered, &entered, &curve->relation);
+    mod_mul(p, &right, &right, &other);
+    mod_mul(p, &right, &right, &entered);
     return mod_equal(p, &left, &right) != 0;
 }
 
@@ -200,18 +191,9 @@ void qdsa_verify_lanes_vartime(const kummer_kernel *kernel, kummer_status *statu
 
     prime_comb(routines, s_base, s);
     prime_ladder(routines, h_key, NULL, h, curve->rule.bits, q);
-    for (size_t i = 0; i < count; i++) {
-        /* Swapping x and z adds the point of order 2 that the map adds to a and b once too often.
-         */
-        line_point commitment = {.x = {{1}}, .z = r[i]};
-
-        to_legendre(curve, &commitment);
-        to_legendre(curve, &s_base[i]);
-        to_legendre(curve, &h_key[i]);
-        if (statuses[i] == KUMMER_OK &&
-            !is_sum_or_difference(curve, &commitment, &s_base[i], &h_key[i]))
+    for (size_t i = 0; i < count; i++)
+        if (statuses[i] == KUMMER_OK && !is_sum_or_difference(curve, &r[i], &s_base[i], &h_key[i]))
             statuses[i] = KUMMER_BAD_SIGNATURE;
-    }
 }
 
 kummer_status qdsa_verify_vartime(const kummer_kernel *kernel, const kummer_verifying_key *key,

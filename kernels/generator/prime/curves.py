@@ -38,6 +38,8 @@ def _constants(curve: Curve) -> str:
             "a2": (r * a2, 1),
             "b2": (r * b2, 1),
             "mu": (r * a2**2, a2**2 - b2**2),
+            "weight": (r * (a2 + b2), a2 - b2),
+            "relation": (r * 16 * (a2 + b2) ** 2, a2 * b2),
             "comb_slope": (r * (a2**2 - b2**2), a2 * b2),
             "comb_offset": (r * b2, a2),
         }
