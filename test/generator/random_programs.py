@@ -5,6 +5,7 @@ from random import Random
 
 from generator.ir.numbers import Numbers
 from generator.ir.program import IFMA_BITS, WORD, BoundError, Program
+from generator.targets.x86.vector import Vectors
 
 ARGUMENTS = "out", "masks", "in", "count"
 ROW = 64  # bytes: the widest vector
@@ -42,6 +43,11 @@ class Author:
         i, j, chosen = rng.randrange(2), rng.randrange(2), rng.choice([(1,), (0, 1)])
         options = [lambda: ir.pair_up(a, i, b, j)]
         options += [lambda: ir.carryless(a, i, b, j)] * self.carryless
+        if getattr(ir.target, "speller", None) is Vectors:
+            options += [
+                lambda: ir.look_up_nibbles(rng.randbytes(16), a),
+                lambda: ir.interleave_bytes(a, b, i),
+            ]
         if self.lanes > 2:
             orders = [tuple(rng.choices(range(self.lanes), k=self.lanes)) for _ in range(2)]
             options += [

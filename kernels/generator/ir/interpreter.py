@@ -66,6 +66,19 @@ def _across_lanes(value: Value, args: Sequence[Contents]) -> Contents:
     def picked(k: int) -> Contents:
         return (a if k < len(a) // 2 else b)[2 * detail[k // 2] :][:2]
 
+    def octets(words: Contents) -> bytes:
+        return b"".join(word.to_bytes(8, "little") for word in words)
+
+    def pair_of(sixteen: Sequence[int]) -> Contents:
+        return divmod(int.from_bytes(bytes(sixteen), "little"), 2**64)[::-1]
+
+    def looked_up(k: int) -> Contents:
+        return pair_of([octets(a[k : k + 2])[index] for index in octets(b[k : k + 2])])
+
+    def interleaved(k: int) -> Contents:
+        sides = octets([a[k + detail]]), octets([b[k + detail]])
+        return pair_of([octet for both in zip(*sides) for octet in both])
+
     meanings: dict[str, Callable[[], Contents]] = {
         "permute": lambda: [a[i] for i in detail],
         "permute_by": lambda: [b[halves % 2**32 // 2] for halves in a],
@@ -76,6 +89,8 @@ def _across_lanes(value: Value, args: Sequence[Contents]) -> Contents:
         "pair_up": lambda: [x for k in pairs for x in (a[k + detail[0]], b[k + detail[1]])],
         "pick_pairs": lambda: [x for k in pairs for x in picked(k)],
         "carryless": lambda: [x for k in pairs for x in carryless(k)],
+        "look_up_bytes": lambda: [x for k in pairs for x in looked_up(k)],
+        "interleave_bytes": lambda: [x for k in pairs for x in interleaved(k)],
     }
     return meanings[value.op]()
 

@@ -90,3 +90,16 @@ class Moves(Arithmetic):
         n = self.tracked
         starts = [2 * pair + n * (2 * k >= len(order)) for k, pair in enumerate(order)]
         return self._gather("pick_pairs", a, b, order, [s + i for s in starts for i in (0, 1)])
+
+    # ---- Bytes, within each pair of lanes. Only x86-64 spells these. ----
+
+    def look_up_nibbles(self, table: Sequence[int], a: Value) -> Value:
+        """Each byte becomes the entry, of 16, that its low four bits name. No memory is read."""
+        words = [int.from_bytes(bytes(table[i : i + 8]), "little") for i in (0, 8)]
+        indices = self.logic("and", a, self.constant(WORD // 0xFF * 0x0F))
+        entries = self.constant(words * (self.tracked // 2))
+        return self.record("look_up_bytes", (entries, indices), 0, WORD)
+
+    def interleave_bytes(self, a: Value, b: Value, i: int) -> Value:
+        """Each pair takes the bytes of a's word i and of b's in turn."""
+        return self.record("interleave_bytes", (a, b), 0, WORD, i)

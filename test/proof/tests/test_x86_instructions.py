@@ -14,6 +14,7 @@ from proof.contract import InPlace
 from proof.contracts import contract_of
 from proof.machines.x86 import X86
 from proof.machines.x86.cpu import MEANINGS, MNEMONICS
+from proof.machines.x86.vector import look_up
 from proof.refusal import Refusal
 from proof.terms import Public, Term
 
@@ -40,6 +41,7 @@ imul rax, <rcx|M>, <19|-3|121666>
 VEX = """
 <vpaddq|vpsubq|vpand|vpandn|vpor|vpxor|vpunpcklqdq|vpunpckhqdq> V0, V1, <V1|V2|M>
 <vpmuludq|vpmuldq> V0, V1, <V1|V2|M>
+<vpshufb|vpunpcklbw|vpunpckhbw> V0, V1, <V2|M>
 <vpsllq|vpsrlq|vpsrldq|vpslldq> V0, V1, <0|1|8|13|16|63|64>
 <vmovdqu|vmovdqa> <V0, V1|V0, M|M, V1>
 vmovq <xmm0, <rax|xmm1|M>|<rax|M>, xmm1>
@@ -62,6 +64,7 @@ movaps M, xmm1
 EVEX = """
 <vpaddq|vpsubq|vpandq|vpandnq|vporq|vpxorq|vpmuludq|vpmullq|vpblendmq> V0K, V1, <V2|M|B>
 <vpunpcklqdq|vpunpckhqdq|vpermt2q|vpermi2q> V0K, V1, <V2|M>
+<vpshufb|vpunpcklbw|vpunpckhbw> V0, V1, <V2|M>
 <vpsllq|vpsrlq> V0K, <V1|M>, <1|13|64>
 <vpsrldq|vpslldq> V0, <V1|M>, <3|8>
 vpternlogq V0K, V1, <V2|M>, <0xca|0xac|0xe2|0xb8|0xe4|0xd8|0x96|#>
@@ -191,6 +194,15 @@ def test_meanings_are_the_cpus(kind, trials, nasm, rng):
 def test_a_wrong_meaning_is_noticed(nasm, rng, monkeypatch):
     monkeypatch.setitem(MEANINGS, "vpandn", MEANINGS["vpand"])
     assert next(disagreements("vex", nasm, rng, 1)).startswith("vpandn")
+
+
+def test_a_secret_index_finds_the_square_that_a_known_one_does():
+    Term.made.clear()
+    squares, index = [int(f"{n:b}", 4) for n in range(16)], terms.leaf("input", "index", 8)
+    entry = look_up(squares, index)
+    assert all(value_of(entry, {"index": n}) == look_up(squares, n) for n in range(256))
+    with pytest.raises(Refusal, match="only the table of squares"):
+        look_up([*squares[:15], 0], index)
 
 
 def test_every_meaning_and_every_encoding_in_use_has_a_sample(library, nasm, rng):

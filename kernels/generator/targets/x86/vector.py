@@ -20,6 +20,7 @@ PLAIN = {
     "madd_low": "vpmadd52luq",
     "madd_high": "vpmadd52huq",
     "permute_by": "vpermd",
+    "look_up_bytes": "vpshufb",
 }
 MERGING = {"blend": "vpblendmq", "add_into": "vpaddq", "sub_into": "vpsubq"}
 SHIFTS = {"shift_left": "vpsllq", "shift_left_word": "vpsllq", "shift_right": "vpsrlq"}
@@ -77,6 +78,8 @@ class Vectors(Nasm):
             spellings = {(0, 0): "vpunpcklqdq {}, {}", (1, 1): "vpunpckhqdq {}, {}"}
             either = f"vshufpd {{}}, {{}}, {_packed(detail * (self.width // 16), 1)}"
             return spellings.get(detail, either).format(out, operands)
+        if op == "interleave_bytes":
+            return f"vpunpck{'lh'[detail]}bw {out}, {operands}"
         if op == "pick_pairs" and self.evex:
             return f"vshufi64x2 {out}, {operands}, {_packed(detail, len(detail) // 2)}"
         if op == "pick_pairs":

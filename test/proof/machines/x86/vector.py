@@ -337,6 +337,42 @@ means("vpunpcklqdq", maskable=True)(partial(unpack, 0))
 means("vpunpckhqdq", maskable=True)(partial(unpack, 1))
 
 
+def _octets(words: Words) -> Words:
+    return [field(word, start, 8) for word in words for start in range(0, 64, 8)]
+
+
+def _write_octets(cpu: X86, to: Vector, octets: Words) -> None:
+    cpu.write(to, [join(octets[i : i + 8], 8) for i in range(0, len(octets), 8)])
+
+
+def unpack_octets(half: int, cpu: X86, to: Vector, a: Vector, b: Operand) -> None:
+    sides = (_octets(cpu.read(source)[half::2]) for source in (a, b))
+    _write_octets(cpu, to, [octet for pair in zip(*sides) for octet in pair])
+
+
+means("vpunpcklbw")(partial(unpack_octets, 0))
+means("vpunpckhbw")(partial(unpack_octets, 1))
+
+
+def look_up(table: Words, index: Value) -> Value:
+    """The entry that the low four bits name, or 0 if bit 7 is set.
+
+    A secret index has a meaning only in the table of carry-less squares.
+    """
+    if isinstance(index, int):
+        return 0 if index >> 7 else table[index % 16]
+    if list(table) != [terms.carryless_product(n, n) for n in range(16)]:
+        raise Refusal("a secret may index only the table of squares")
+    nibble, unless_bit_7 = low(index, 4), xor(terms.clmul(shr(index, 7), 0xFF), 0xFF)
+    return and_(terms.clmul(nibble, nibble), unless_bit_7)
+
+
+@means("vpshufb")
+def vpshufb(cpu: X86, to: Vector, a: Vector, b: Operand) -> None:
+    tables, indices = _octets(cpu.read(a)), _octets(cpu.read(b))
+    _write_octets(cpu, to, [look_up(tables[i & ~15 :][:16], x) for i, x in enumerate(indices)])
+
+
 def _slide(lower: Words, upper: Words, octets: int) -> Words:
     """For each 128 bits: those of `upper` above those of `lower`, shifted right by some bytes."""
     start, bits = octets // 8, 8 * (octets % 8)
