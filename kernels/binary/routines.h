@@ -12,7 +12,7 @@
 #define TERMS ((WINDOWS + WIDE_LANES - 1) / WIDE_LANES * WIDE_LANES)
 
 /*
- * A point P of odd order, in Pornin's coordinates with Z = 1: if P + (0, b^2) = (x, y), then
+ * A point P of odd order, in the coordinates of [Por22] with Z = 1: if P + (0, b^2) = (x, y), then
  * X = x / b and S = (y + x^2) / b. The neutral point is (0, b), and -P is (X, S + X).
  */
 typedef struct binary_affine {

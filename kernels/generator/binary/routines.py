@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ..fields.binary import Binary
+from ..fields.binary import Binary, BinaryWithTable
 from ..fields.field import Element
 from ..formulas import binary
 from ..formulas.binary import Point
@@ -27,10 +27,11 @@ class Kernel:
     name: str
     target: Target
     tuning: Tuning = Tuning()
+    arithmetic: type[Binary] = Binary
 
     def field(self, job: str, arguments: str, meaning: str) -> Binary:
         name, meaning = f"kummer_{job}_{self.name}", f"{meaning}\n{LAYOUT}"
-        return Binary(Program(name, self.target, arguments.split(), False, meaning), GF251)
+        return self.arithmetic(Program(name, self.target, arguments.split(), False, meaning), GF251)
 
 
 def field_routines(kernel: Kernel) -> Iterator[Routine]:
@@ -97,5 +98,6 @@ def x86() -> Iterator[Routine]:
     yield from [ladder(two, binary.ladder_across_two), *sums(two)]
     four = Kernel("ifma", AVX512_ZMM, Tuning(16))
     yield from [ladder(four, binary.ladder_across_four), *sums(four)]
-    yield ladder(Kernel("zen4", AVX512_YMM, Tuning(32)), binary.ladder_across_two)
+    zen4 = Kernel("zen4", AVX512_YMM, Tuning(24, wider=2, quick=-1), BinaryWithTable)
+    yield ladder(zen4, binary.ladder_across_two)
     yield ladder(Kernel("ifmax4", AVX512_ZMM), binary.ladder_in_each_place)

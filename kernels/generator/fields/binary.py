@@ -14,6 +14,7 @@ neighbours overlap, and word k of the product is ck's low word plus c(k-1)'s hig
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..ir.program import WORD, Program, Value
 from ..rows import BinaryField
@@ -21,6 +22,14 @@ from .field import Element, Field
 
 LOW, HIGH = 0, 1  # the words of a pair
 ELEMENT_BYTES = 32
+
+
+class Rows(NamedTuple):
+    """x in place 0 and t^128 x in place 1, reduced. So products by them have only five columns."""
+
+    low: Value
+    high: Value
+    word_sums: Value
 
 
 class Binary(Field):
@@ -70,20 +79,22 @@ class Binary(Field):
             ir.xor(c2, ir.pair_up(c1, HIGH, c3, LOW)),
         ]
 
+    def _word_sums(self, x: Value, y: Value) -> Value:
+        """The sum of x's two words, and that of y's."""
+        ir = self.ir
+        return ir.xor(ir.pair_up(x, LOW, y, LOW), ir.pair_up(x, HIGH, y, HIGH))
+
     def _nine_products(self, a: Element, b: Element) -> list[Value]:
         """Karatsuba twice over: three products for each of high, low and their sum, top first."""
         ir = self.ir
 
-        def word_sums(x: Value, y: Value) -> Value:
-            return ir.xor(ir.pair_up(x, LOW, y, LOW), ir.pair_up(x, HIGH, y, HIGH))
-
         def three(x: Value, y: Value, sums: Value | None = None) -> list[Value]:
             top, bottom = ir.carryless(x, HIGH, y, HIGH), ir.carryless(x, LOW, y, LOW)
-            sums = sums or word_sums(x, y)
+            sums = sums or self._word_sums(x, y)
             return [top, ir.carryless(sums, LOW, sums, HIGH), bottom]
 
         halves = three(a[1], b[1]) + three(a[0], b[0])
-        return halves + three(ir.xor(*a), ir.xor(*b), ir.xor(*map(word_sums, a, b)))
+        return halves + three(ir.xor(*a), ir.xor(*b), ir.xor(*map(self._word_sums, a, b)))
 
     def sum_of_products(self, pairs: Sequence[tuple[Element, Element]]) -> Element:
         """With one reduction. (u0 + s u1)(v0 + s v1) has for its middle term
@@ -101,16 +112,54 @@ class Binary(Field):
     def mul(self, a: Element, b: Element) -> Element:
         return self.sum_of_products([(a, b)])
 
+    def _word_squares(self, x: Value) -> list[Value]:
+        """Of the high word, and of the low."""
+        return [self.ir.carryless(x, i, x, i) for i in (HIGH, LOW)]
+
     def square(self, a: Element) -> Element:
         """Cross terms come twice and cancel, which leaves the even columns."""
         zero = self.ir.zero
-        c6, c4, c2, c0 = (self.ir.carryless(x, i, x, i) for x in a[::-1] for i in (HIGH, LOW))
+        c6, c4, c2, c0 = self._word_squares(a[1]) + self._word_squares(a[0])
         return self._reduce(c0, zero, c2, zero, c4, zero, c6)
 
     def times_word(self, a: Element, word: Value) -> Element:
         """a times the polynomial in the low word of each pair."""
         c3, c2, c1, c0 = (self.ir.carryless(x, i, word, LOW) for x in a[::-1] for i in (HIGH, LOW))
         return self._reduce(c0, c1, c2, c3)
+
+    # ---- One product across two places, which take the low and the high half of its factor ----
+
+    def _halves(self, a: Element, place: int) -> Value:
+        assert self.width == 2
+        return self.ir.pick_pairs(a[0], a[1], (place, place))
+
+    def times_word_across(self, a: Element, place: int, word: Value) -> Element:
+        """Place 0 gets times_word() of a's `place`."""
+        ir, halves = self.ir, self._halves(a, place)
+        even, odd = (ir.carryless(halves, i, word, LOW) for i in (LOW, HIGH))
+        return self._reduce(even, odd, *(ir.pick_pairs(c, c, (1, 1)) for c in (even, odd)))
+
+    def rows(self, x: Element) -> Rows:
+        """For an x that is in both places, and that a whole ladder multiplies by."""
+        zero = self.ir.zero
+        low, high = self.blend(x, self._reduce(zero, zero, x[0], zero, x[1], zero, zero), 1)
+        return Rows(low, high, self._word_sums(low, high))
+
+    def times_rows(self, a: Element, place: int, rows: Rows) -> Element:
+        """The two places add up to x times a's `place`. Each takes Karatsuba's three, twice."""
+        ir, halves = self.ir, self._halves(a, place)
+        sums = ir.xor(halves, ir.pair_up(halves, HIGH, halves, LOW))
+
+        def three(row: Value, its_sum: int) -> tuple[Value, Value, Value]:
+            bottom, top = (ir.carryless(halves, i, row, i) for i in (LOW, HIGH))
+            return (
+                bottom,
+                ir.xor(ir.carryless(sums, LOW, rows.word_sums, its_sum), bottom, top),
+                top,
+            )
+
+        (c2, c3, c4), (c0, c1, more) = three(rows.high, HIGH), three(rows.low, LOW)
+        return self._reduce(c0, c1, ir.xor(c2, more), c3, c4, ir.zero, ir.zero)
 
     # ---- Moves between the elements that lie side by side ----
 
@@ -151,6 +200,16 @@ class Binary(Field):
         """One element, in every place."""
         words = [self.ir.load_all(pointer, offset + 8 * i) for i in range(4)]
         return [self.ir.pair_up(words[i], LOW, words[i + 1], LOW) for i in (0, 2)]
+
+
+class BinaryWithTable(Binary):
+    """For cores that start a carry-less product only every other cycle, while shuffles idle."""
+
+    def _word_squares(self, x: Value) -> list[Value]:
+        """A square moves bit i to bit 2i. So four bits become a byte, which a table gives."""
+        ir, squares = self.ir, [int(f"{nibble:b}", 4) for nibble in range(16)]
+        low, high = (ir.look_up_nibbles(squares, ir.shift_right(x, bits)) for bits in (0, 4))
+        return [ir.interleave_bytes(low, high, word) for word in (HIGH, LOW)]
 
 
 def _lanes(places: Sequence[int]) -> tuple[int, ...]:

@@ -73,21 +73,24 @@ def _b_alone(f: Binary, place: int) -> Element:
 
 def ladder_across_two(f: Binary) -> None:
     """The state is (X1, Z1) and (X2, Z2)."""
-    x, b = f.load_one("in", 0), _b_alone(f, 1)
+    x, b = f.load_one("in", 0), f.ir.load_all("in", ELEMENT_BYTES)
+    rows = f.rows(x)
 
     def step(state: list[Element], turn: Value) -> list[Element]:
         first, second = state
-        f.ir.phase("(P, Q) = (X1, Z1) * (Z2, X2); (Xd Zd, b Zd) = (Xd, b) * (Zd, Zd)")
+        f.ir.phase("(P, Q) = (X1, Z1) * (Z2, X2); b Zd")
         d = f.select(turn, second, first)
         pq = f.mul(first, f.gather(second, (1, 0)))
-        doubling = f.mul(f.blend(d, b, 1), f.gather(d, (1, 1)))
-        f.ir.phase("(v, Z2) = (Xd + b Zd, P + Q)^2; (X1, Z1) = (v, Xd Zd)^2")
-        qp = f.gather(pq, (1, 0))
-        squares = f.square(f.add(f.blend(d, pq, 1), f.gather(doubling, (1, 0), pq)))
-        first = f.square(f.gather(squares, (0, 0), doubling))
-        f.ir.phase("(PQ, x Z2) = (P, x) * (Q, Z2)")
-        terms = f.mul(f.blend(pq, x, 1), f.blend(qp, squares, 1))
-        return [first, f.blend(f.add(terms, f.gather(terms, (1, 0))), squares, 1)]
+        root = f.add(d, f.times_word_across(d, 1, b))
+        f.ir.phase("(v, Z2) = (Xd + b Zd, P + Q)^2")
+        squares = f.square(f.blend(root, f.add(pq, f.gather(pq, (1, 0))), 1))
+        f.ir.phase("(PQ, Xd Zd) = (P, Zd) * (Q, Xd); x Z2")
+        products = f.mul(f.blend(pq, d, 1), f.gather(pq, (1, 0), d))
+        shares = f.times_rows(squares, 1, rows)
+        f.ir.phase("(X1, Z1) = (v, Xd Zd)^2; X2")
+        first = f.square(f.blend(squares, products, 1))
+        x2 = f.add(f.add(shares, products), f.gather(shares, (1, 0)))
+        return [first, f.blend(x2, squares, 1)]
 
     one = f.constant(1)
     (first, second), odd = _ladder(f, False, [_alone(f, one, 0), f.blend(x, one, 1)], step)
@@ -127,7 +130,7 @@ def ladder_across_four(f: Binary) -> None:
 
 
 class Point(NamedTuple):
-    """In Pornin's coordinates, with t = xz. See binary_affine in kernels/binary/routines.h."""
+    """In the coordinates of [Por22], with t = xz. See binary_affine in kernels/binary/routines.h."""
 
     x: Element
     z: Element
