@@ -130,7 +130,7 @@ def ladder_across_four(f: Binary) -> None:
 
 
 class Point(NamedTuple):
-    """In the coordinates of [Por22], with t = xz. See binary_affine in kernels/binary/routines.h."""
+    """As in [Por22], with t = xz. See binary_affine in kernels/binary/routines.h."""
 
     x: Element
     z: Element
