@@ -11,5 +11,5 @@ const binary_routines kummer_binary_vpclmul = {BINARY_ROUTINES(avx2, vpclmul, vp
                                            .wide_ladder = kummer_binary_ladder_ifmax4
 
 const binary_routines kummer_binary_ifma = {FOUR_PLACES(ifma)};
-/* A step is 34 products across four places, or 55 across two: fewer, where four cost double. */
+/* Where 512 bits take two turns, a step across two places is quicker than one across four. */
 const binary_routines kummer_binary_zen4 = {FOUR_PLACES(zen4)};

@@ -164,8 +164,6 @@ void kummer_fourq_invert(const fourq_routines *routines, fp2 *elements, size_t c
     INVARIANT(count <= MAX_INVERSIONS);
     if (count == 0)
         return;
-    if (count == 0)
-        return;
     do {
         norms[i] = fp2_norm(&elements[i]);
         inverses[i] = 1;

@@ -94,8 +94,8 @@ def aarch64() -> Iterator[Routine]:
 def x86() -> Iterator[Routine]:
     yield from one_at_a_time(Kernel("avx2", AVX2_XMM))
     yield from one_at_a_time(Kernel("avx512", AVX512_XMM))
-    two = Kernel("vpclmul", AVX2, Tuning(16))
-    yield from [ladder(two, binary.ladder_across_two), *sums(two)]
+    yield ladder(Kernel("vpclmul", AVX2, Tuning(24), BinaryWithTable), binary.ladder_across_two)
+    yield from sums(Kernel("vpclmul", AVX2, Tuning(16)))
     four = Kernel("ifma", AVX512_ZMM, Tuning(16))
     yield from [ladder(four, binary.ladder_across_four), *sums(four)]
     zen4 = Kernel("zen4", AVX512_YMM, Tuning(24, wider=2, quick=-1), BinaryWithTable)
