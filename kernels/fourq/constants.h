@@ -14,8 +14,7 @@ typedef struct fourq_lattice {
 extern const fp2 kummer_fourq_d;
 extern const fourq_lattice kummer_fourq_lattice;
 extern const modulus kummer_fourq_order;
-/* 7/2 and 1/784 mod N, times R for mod_mul(). */
-extern const residue kummer_fourq_walk_factor, kummer_fourq_over_784;
+extern const residue kummer_fourq_over_784; /* R/784 mod N, for mod_mul() */
 extern const residue kummer_fourq_comb_offset;
 extern const affine_addend kummer_fourq_comb[COMB_BLOCKS][COMB_ENTRIES];
 

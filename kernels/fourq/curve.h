@@ -44,8 +44,8 @@ typedef struct digit {
 typedef struct fourq_routines {
     const fourq_formulas *formulas;
     fourq_binary *mul; /* of elements; the result may overlap them */
-    /* kummer_fourq_raise_to_quarter(), for up to LANES values. */
-    void (*power)(fp *values, size_t count);
+    /* Raises up to LANES values to (p + 1)/4: a root of the value, or else of its negative. */
+    void (*roots)(fp *values, size_t count);
 
     fourq_binary *select; /* r = the first digit's entry of a table of addends */
     /* For each digit in `masks`: r = 2r + its entry of a table of addends. */

@@ -63,10 +63,10 @@ kummer_status kummer_fourq_check_encoding(const uint8_t bytes[FOURQ_BYTES])
 typedef struct equation {
     fp2 u, v;
     fp2 root; /* a + bi, then t + bi */
-    fp norm;  /* a^2 + b^2 */
 } equation;
 
-static void set_up(const fourq_routines *routines, equation *e, const fp2 *y)
+/* Returns a^2 + b^2. */
+static fp set_up(const fourq_routines *routines, equation *e, const fp2 *y)
 {
     routines->mul(&e->u, y, y);
     routines->mul(&e->v, &e->u, &kummer_fourq_d);
@@ -74,63 +74,75 @@ static void set_up(const fourq_routines *routines, equation *e, const fp2 *y)
     fp2_add(&e->v, &e->v, &one);
     fp2_conjugate(&e->root, &e->v);
     routines->mul(&e->root, &e->root, &e->u);
-    e->norm = fp2_norm(&e->root);
+    return fp2_norm(&e->root);
 }
 
-/* From norm^((p - 3)/4) to 2tm. */
-static fp take_first_root(equation *e, fp power)
+/* From the norm's root to 2tm. t is zero only if u is, and then x is 0/1. */
+static fp after_first_root(equation *e, fp length)
 {
-    const fp a = e->root.re, length = fp_mul(power, e->norm);
-    const fp t = fp_select(fp_is_zero(fp_add(a, length)), fp_sub(a, length), fp_add(a, length));
+    const fp a = e->root.re, sum = fp_add(a, length);
+    const fp t = fp_select(fp_is_zero(sum), fp_sub(a, length), sum);
 
     e->root.re = t;
-    return fp_mul(fp_add(t, t), fp2_norm(&e->v));
+    return fp_select(fp_is_zero(t), 1, fp_mul(fp_add(t, t), fp2_norm(&e->v)));
 }
 
-/* From (2tm)^((p - 3)/4) to x. Only the equation itself decides whether there is one. */
-static bool take_second_root(const fourq_routines *routines, fp2 *x, const equation *e, fp power)
+/* From the root of 2tm to x. Only the equation itself decides whether there is one. */
+static bool after_second_root(const fourq_routines *routines, point *p, const equation *e, fp below)
 {
+    const fp square = fp_mul(below, below);
+    const fp2 right = {fp_mul(e->u.re, square), fp_mul(e->u.im, square)};
     fp2 left;
 
-    *x = (fp2){fp_mul(e->root.re, power), fp_mul(e->root.im, power)};
-    routines->mul(&left, x, x);
+    INVARIANT(!fp_is_zero(below));
+    routines->mul(&left, &e->root, &e->root);
     routines->mul(&left, &left, &e->v);
 
-    const uint64_t is_root = fp2_equal(&left, &e->u);
-    *x = fp2_select(is_root, *x, (fp2){fp_negate(x->im), x->re});
+    const uint64_t is_root = fp2_equal(&left, &right);
+    p->x_above = fp2_select(is_root, e->root, (fp2){fp_negate(e->root.im), e->root.re});
+    p->x_below = (fp2){below, 0};
     fp2_negate(&left, &left);
-    return ct_reveal(is_root | fp2_equal(&left, &e->u));
+    return ct_reveal(is_root | fp2_equal(&left, &right));
 }
 
-void kummer_fourq_decode(const fourq_routines *routines, point *points, kummer_status *statuses,
-                         const uint8_t *bytes, size_t count)
+void kummer_fourq_decode_unsigned(const fourq_routines *routines, point *points,
+                                  kummer_status *statuses, const uint8_t *bytes, size_t count)
 {
     equation equations[LANES];
-    fp powers[LANES] = {0};
-    uint64_t signs[LANES];
+    fp roots[LANES] = {0};
 
     for (size_t i = 0; i < count; i++, bytes += FOURQ_BYTES) {
         points[i] = NEUTRAL_POINT;
         statuses[i] = kummer_fourq_check_encoding(bytes);
-        signs[i] = statuses[i] == KUMMER_OK ? read_y(&points[i].y_above, bytes) : 0;
-        set_up(routines, &equations[i], &points[i].y_above);
-        powers[i] = equations[i].norm;
+        if (statuses[i] == KUMMER_OK)
+            read_y(&points[i].y_above, bytes);
+        roots[i] = set_up(routines, &equations[i], &points[i].y_above);
     }
-    routines->power(powers, count);
+    routines->roots(roots, count);
     for (size_t i = 0; i < count; i++)
-        powers[i] = take_first_root(&equations[i], powers[i]);
-    routines->power(powers, count);
+        roots[i] = after_first_root(&equations[i], roots[i]);
+    routines->roots(roots, count);
     for (size_t i = 0; i < count; i++) {
-        fp2 *x = &points[i].x_above, negated;
-
-        if (!take_second_root(routines, x, &equations[i], powers[i])) {
+        if (!after_second_root(routines, &points[i], &equations[i], roots[i])) {
             statuses[i] = KUMMER_NOT_ON_CURVE;
             points[i] = NEUTRAL_POINT;
-        } else {
-            fp2_negate(&negated, x);
-            *x = fp2_select(ct_mask(sign_of(x) ^ signs[i]), negated, *x);
         }
     }
+}
+
+kummer_status kummer_fourq_decode(const fourq_routines *routines, point *p,
+                                  const uint8_t bytes[FOURQ_BYTES])
+{
+    kummer_status status;
+    fp2 x, negated;
+
+    kummer_fourq_decode_unsigned(routines, p, &status, bytes, 1);
+    kummer_fourq_invert(routines, &p->x_below, 1);
+    routines->mul(&x, &p->x_above, &p->x_below);
+    fp2_negate(&negated, &x);
+    p->x_above = fp2_select(ct_mask(sign_of(&x) ^ bytes[FOURQ_BYTES - 1] >> 7), negated, x);
+    p->x_below = one;
+    return status;
 }
 
 typedef fp element;
@@ -142,15 +154,26 @@ INLINE void field_multiply(const fourq_routines *routines, fp *r, const fp *a, c
     *r = fp_mul(*a, *b);
 }
 
-/* a^(p - 2), where p - 2 = 4 (p - 3)/4 + 1. */
+/*
+ * a^(p - 2), whose exponent is a run of 125 ones, and then 01. A step joins two runs; the comments
+ * give the new length.
+ */
 static void field_invert(const fourq_routines *routines, fp *r, const fp *a)
 {
-    fp power = *a;
+    fourq_power_step *const step = routines->formulas->power_step;
+    fp run, run5, run25;
 
     INVARIANT(!fp_is_zero(*a));
-    routines->power(&power, 1);
-    power = fp_mul(power, power);
-    *r = fp_mul(fp_mul(power, power), *a);
+    step(&run, a, a, 1);            /* 2 */
+    step(&run, &run, &run, 2);      /* 4 */
+    step(&run5, &run, a, 1);        /* 5 */
+    step(&run, &run5, &run5, 5);    /* 10 */
+    step(&run, &run, &run, 10);     /* 20 */
+    step(&run25, &run, &run5, 5);   /* 25 */
+    step(&run, &run25, &run25, 25); /* 50 */
+    step(&run, &run, &run, 50);     /* 100 */
+    step(&run, &run, &run25, 25);   /* 125 */
+    step(r, &run, a, 2);
 }
 
 #include "shared_inversion.h"

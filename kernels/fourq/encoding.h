@@ -18,9 +18,15 @@ INLINE uint64_t is_canonical(const fp2 *a)
 /* KUMMER_OK, or KUMMER_NOT_CANONICAL if no encoder could have written y or the sign. */
 kummer_status kummer_fourq_check_encoding(const uint8_t bytes[FOURQ_BYTES]);
 
-/* Up to LANES points, each checked against the curve's equation. A refused one becomes neutral. */
-void kummer_fourq_decode(const fourq_routines *routines, point *points, kummer_status *statuses,
-                         const uint8_t *bytes, size_t count);
+/*
+ * Up to LANES points, each checked against the curve's equation. A refused one becomes neutral. The
+ * sign of x is left to chance, as it changes neither a point's order nor any multiple's y.
+ */
+void kummer_fourq_decode_unsigned(const fourq_routines *routines, point *points,
+                                  kummer_status *statuses, const uint8_t *bytes, size_t count);
+/* One point with its sign, and with both denominators 1. */
+kummer_status kummer_fourq_decode(const fourq_routines *routines, point *p,
+                                  const uint8_t bytes[FOURQ_BYTES]);
 
 /* Inverts up to MAX_INVERSIONS elements, none of them zero. */
 void kummer_fourq_invert(const fourq_routines *routines, fp2 *elements, size_t count);

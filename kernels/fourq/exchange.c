@@ -25,7 +25,7 @@ static void multiply_base(const fourq_routines *routines, point *points, const k
 
 static void multiply_peers(const fourq_routines *routines, point *points, const kummer_batch *items)
 {
-    kummer_fourq_decode(routines, points, items->statuses, items->peers, items->count);
+    kummer_fourq_decode_unsigned(routines, points, items->statuses, items->peers, items->count);
     if (fills_lanes(routines, items->count))
         routines->multiply_lanes(points, items->private_keys, items->count);
     else
@@ -90,11 +90,11 @@ static kummer_status check_peer_vartime(const kummer_kernel *kernel, const uint8
     kummer_status status;
     point p;
 
-    kummer_fourq_decode(kernel->details, &p, &status, peer, 1);
+    kummer_fourq_decode_unsigned(kernel->details, &p, &status, peer, 1);
     if (status != KUMMER_OK)
         return status;
     kummer_fourq_clear_cofactor(((const fourq_routines *)kernel->details)->formulas, &p);
-    return is_neutral(&p) ? KUMMER_SMALL_ORDER : KUMMER_OK;
+    return had_small_order(&p) ? KUMMER_SMALL_ORDER : KUMMER_OK;
 }
 
 #define KERNEL(label, features, stack, batch_stack)                                                \

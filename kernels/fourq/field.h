@@ -19,6 +19,7 @@ typedef struct fp2 {
 
 #define FP(high, low) ((fp)(high) << 64 | (low))
 #define FP_PRIME FP(INT64_MAX, UINT64_MAX)
+#define ROOT_SQUARINGS 125 /* (p + 1)/4 is 2 to this power */
 
 /* From [0, 2p] to [0, p], as 2^127 = 1. */
 INLINE fp fp_fold(uint128 a)

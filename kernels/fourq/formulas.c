@@ -2,33 +2,10 @@
 
 #include "curve.h"
 
-/* Room for points, or for elements of GF(p), in the layout of `formulas`. */
+/* Room for points in the layout of `formulas`. */
 #define POINT(name) _Alignas(64) uint8_t name[formulas->point_bytes]
-#define REAL(name) _Alignas(64) uint8_t name[formulas->point_bytes / 8]
 
-/* The exponent is a run of 125 ones. A step joins two runs; the comments give the new length. */
-void kummer_fourq_raise_to_quarter(const fourq_formulas *formulas, void *value)
-{
-    fourq_power_step *const step = formulas->power_step;
-    REAL(run);
-    REAL(run5);
-    REAL(run25);
-
-    step(run, value, value, 1);  /* 2 */
-    step(run, run, run, 2);      /* 4 */
-    step(run5, run, value, 1);   /* 5 */
-    step(run, run5, run5, 5);    /* 10 */
-    step(run, run, run, 10);     /* 20 */
-    step(run25, run, run5, 5);   /* 25 */
-    step(run, run25, run25, 25); /* 50 */
-    step(run, run, run, 50);     /* 100 */
-    step(value, run, run25, 25); /* 125 */
-}
-
-/*
- * The points of small order form Z/56 x Z/7. So 28 = 4 (2 (2 + 1) + 1) leaves at most (0, -1) of
- * them, which tau sends to the neutral point.
- */
+/* The points of small order form Z/56 x Z/7. 14 = 2 (2 (2 + 1) + 1), and tau is half of a [4]. */
 void kummer_fourq_clear_cofactor(const fourq_formulas *formulas, void *p)
 {
     POINT(extended);
@@ -43,7 +20,7 @@ void kummer_fourq_clear_cofactor(const fourq_formulas *formulas, void *p)
         formulas->extend(extended, multiple);
         formulas->add(multiple, extended, original);
     }
-    formulas->double_times(multiple, 2);
+    formulas->double_times(multiple, 1);
     formulas->tau(p, multiple);
 }
 

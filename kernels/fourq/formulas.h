@@ -60,9 +60,10 @@ fourq_walk kummer_fourq_walk_ifma, kummer_fourq_comb_ifma;
 DECLARE_FORMULAS(ifmax8);
 fourq_walk kummer_fourq_walk_ifmax8, kummer_fourq_comb_ifmax8;
 
-/* Raises an element of GF(p) to (p - 3)/4, the way to both roots and inverses. */
-void kummer_fourq_raise_to_quarter(const fourq_formulas *formulas, void *value);
-/* p = tau([28]p): a point of the isogenous curve, of order N, or neutral if p has small order. */
+/*
+ * p = tau([14]p), on the isogenous curve. All that can be left of p's part of small order is
+ * (0, -1). That only negates both coordinates, of p and of its sums, and tau_dual ignores it.
+ */
 void kummer_fourq_clear_cofactor(const fourq_formulas *formulas, void *p);
 /* For such a point Q, eight addends: Q + u1 phi(Q) + u2 psi(Q) + u3 psi(phi(Q)) for bits u. */
 void kummer_fourq_make_table(const fourq_formulas *formulas, void *table, const void *q);

@@ -37,9 +37,9 @@ static void pairs(void *r, const void *addends, size_t count)
     ON_PACKED(pairs, addends, count);
 }
 
-static void power(fp *values, size_t count)
+static void roots(fp *values, size_t count)
 {
-    (count > 2 ? kummer_fourq_power_lanes : kummer_fourq_mulx.power)(values, count);
+    (count > 2 ? kummer_fourq_roots_lanes : kummer_fourq_mulx.roots)(values, count);
 }
 
 /* Here each lane has a point of its own. */
@@ -67,7 +67,7 @@ static const fourq_formulas formulas = {FOURQ_FORMULAS(mulx, point), double_time
 
 const fourq_routines kummer_fourq_ifma = {.formulas = &formulas,
                                           .mul = kummer_fourq_mul_mulx,
-                                          .power = power,
+                                          .roots = roots,
                                           .select = kummer_fourq_select_mulx,
                                           .walk = walk,
                                           .comb = comb,

@@ -76,7 +76,7 @@ static inline void unpack(point *r, const packed_point *p)
 }
 
 /* For fourq_routines. */
-void kummer_fourq_power_lanes(fp *values, size_t count);
+void kummer_fourq_roots_lanes(fp *values, size_t count);
 void kummer_fourq_multiply_base_lanes(point *r, const uint8_t *scalars, size_t count);
 void kummer_fourq_multiply_lanes(point *points, const uint8_t *scalars, size_t count);
 

@@ -50,13 +50,14 @@ static void get_points(point *r, const point_lanes *p, size_t count)
                           get_element(&p->y_above, lane), get_element(&p->y_below, lane)};
 }
 
-void kummer_fourq_power_lanes(fp *values, size_t count)
+void kummer_fourq_roots_lanes(fp *values, size_t count)
 {
+    static const fp_lanes ones = {{{1, 1, 1, 1, 1, 1, 1, 1}}};
     fp_lanes all;
 
     for (size_t lane = 0; lane < LANES; lane++)
         fp_to_limbs(&all.limb[0][lane], LANES, values[lane < count ? lane : 0]);
-    kummer_fourq_raise_to_quarter(&formulas, &all);
+    formulas.power_step(&all, &all, &ones, ROOT_SQUARINGS);
     for (size_t lane = 0; lane < count; lane++)
         values[lane] = fp_from_limbs(&all.limb[0][lane], LANES);
 }

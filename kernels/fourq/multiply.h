@@ -38,7 +38,13 @@ INLINE point as_point(const fp2 *sum, const fp2 *difference, const fp2 *scale)
     return p;
 }
 
-/* A mask. Only the neutral point has y = 1, as neither curve's d is -1. */
+/* A mask, for a point that kummer_fourq_clear_cofactor() has left. */
+INLINE uint64_t had_small_order(const point *cleared)
+{
+    return fp_is_zero(cleared->x_above.re) & fp_is_zero(cleared->x_above.im);
+}
+
+/* A mask. Only the neutral point has y = 1, as d is not -1. */
 INLINE uint64_t is_neutral(const point *p)
 {
     return fp2_equal(&p->y_above, &p->y_below);

@@ -33,7 +33,7 @@ static uint64_t is_on_curve(const fourq_routines *routines, const fp2 *x, const 
 static kummer_status check_order(const fourq_routines *routines, point p)
 {
     kummer_fourq_clear_cofactor(routines->formulas, &p);
-    return ct_reveal(is_neutral(&p)) ? KUMMER_SMALL_ORDER : KUMMER_OK;
+    return ct_reveal(had_small_order(&p)) ? KUMMER_SMALL_ORDER : KUMMER_OK;
 }
 
 static kummer_status read_point(const fourq_routines *routines, point *p, const uint8_t *bytes)
@@ -144,14 +144,15 @@ kummer_status kummer_fourq_point_to_key(const kummer_kernel *kernel, uint8_t *ke
 kummer_status kummer_fourq_point_from_key(const kummer_kernel *kernel, uint8_t *bytes,
                                           const uint8_t *key, int odd)
 {
-    kummer_status status;
     point p;
+    kummer_status status = kummer_fourq_decode(kernel->details, &p, key);
 
     (void)odd;
-    kummer_fourq_decode(kernel->details, &p, &status, key, 1);
     if (status == KUMMER_OK)
         status = check_order(kernel->details, p);
-    if (status == KUMMER_OK)
-        write_point(kernel->details, bytes, &p);
+    if (status == KUMMER_OK) {
+        kummer_fourq_write_element(bytes, &p.x_above);
+        kummer_fourq_write_element(bytes + FOURQ_BYTES, &p.y_above);
+    }
     return status;
 }

@@ -28,7 +28,8 @@ static void recode(window_masks masks, const uint8_t scalar[FOURQ_BYTES])
     residue k, shifted;
 
     mod_from_bytes(&k, scalar, FOURQ_BYTES);
-    mod_mul(order, &k, &k, &kummer_fourq_walk_factor);
+    mod_enter(order, &shifted, &(residue){{7}}); /* the rest of the cofactor */
+    mod_mul(order, &k, &k, &shifted);
     words_add(shifted.word, k.word, order->value.word, 4);
     mod_move_if(order, &k, &shifted, ct_mask(~k.word[0] & 1));
     k.word[3] |= UINT64_C(1) << WINDOWS * WINDOW_BITS % 64;
@@ -79,7 +80,7 @@ static void multiply(const fourq_routines *routines, point *p, const uint8_t sca
 
     recode(masks, scalar);
     kummer_fourq_clear_cofactor(routines->formulas, p);
-    routines->formulas->tau_dual(&cleared, p); /* [112]p, and 392 is 7/2 of that */
+    routines->formulas->tau_dual(&cleared, p); /* [56]p */
     make_odd_multiples(routines->formulas, table, cleared);
     *p = NEUTRAL_POINT;
 #ifdef KUMMER_X86
@@ -101,7 +102,7 @@ static kummer_status shared_secret(const kummer_kernel *kernel, uint8_t *secret,
     kummer_status status;
     point p;
 
-    kummer_fourq_decode(kernel->details, &p, &status, peer, 1);
+    kummer_fourq_decode_unsigned(kernel->details, &p, &status, peer, 1);
     if (status != KUMMER_OK)
         return status;
     multiply(kernel->details, &p, scalar);

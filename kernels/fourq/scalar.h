@@ -5,7 +5,7 @@
 #include "curve.h"
 
 /*
- * SPLIT_DIGITS digits over the table of a point Q, whose sum is [7/2 scalar]Q. Digit k, counting
+ * SPLIT_DIGITS digits over the table of a point Q, whose sum is [7 scalar]Q. Digit k, counting
  * from the top, is bit k of each row: those of its index, and then whether it is positive.
  */
 typedef struct split_scalar {

@@ -17,7 +17,7 @@ typedef struct signer {
     uint8_t nonce_key[FOURQ_BYTES];
 } signer;
 
-/* The tables of Q = tau([28]A) and of [2^HALF_DIGITS]Q: the second saves half of the doublings. */
+/* The tables of Q = tau([14]A) and of [2^HALF_DIGITS]Q: the second saves half of the doublings. */
 typedef struct verifier {
     affine_addend tables[2][TABLE_ENTRIES];
 } verifier;
@@ -177,15 +177,14 @@ static kummer_status verifying_key_init_vartime(const kummer_kernel *kernel,
     static const uint8_t two[FOURQ_BYTES] = {2};
     const fourq_routines *routines = kernel->details;
     uint8_t encoded[FOURQ_BYTES];
-    kummer_status status;
     verifier tables;
     point p;
 
-    kummer_fourq_decode(routines, &p, &status, public_key, 1);
+    const kummer_status status = kummer_fourq_decode(routines, &p, public_key);
     if (status != KUMMER_OK)
         return status;
     kummer_fourq_clear_cofactor(routines->formulas, &p);
-    if (is_neutral(&p))
+    if (had_small_order(&p))
         return KUMMER_SMALL_ORDER;
     make_verifier(routines, &tables, &p);
     half_multiple_vartime(routines, &p, &tables, two);

@@ -5,7 +5,7 @@
 #include "curve.h"
 
 enum {
-    ENTRIES_AT_A_TIME = 13 /* a few calls for each walk, and little stack */
+    ENTRIES_AT_A_TIME = 16 /* a few calls for each walk, and little stack */
 };
 
 INLINE void select_and_add(fourq_binary *select, fourq_stream *add, size_t entry_bytes,
@@ -28,10 +28,10 @@ INLINE void select_and_add(fourq_binary *select, fourq_stream *add, size_t entry
     static const fourq_formulas formulas_##kernel = {FOURQ_FORMULAS(kernel, point),                \
                                                      kummer_fourq_double_##kernel, NULL};          \
                                                                                                    \
-    static void power_##kernel(fp *values, size_t count)                                           \
+    static void roots_##kernel(fp *values, size_t count)                                           \
     {                                                                                              \
         for (size_t i = 0; i < count; i++)                                                         \
-            kummer_fourq_raise_to_quarter(&formulas_##kernel, &values[i]);                         \
+            kummer_fourq_power_step_##kernel(&values[i], &values[i], &(fp){1}, ROOT_SQUARINGS);    \
     }                                                                                              \
                                                                                                    \
     static void walk_##kernel(void *r, const void *masks, const void *table, size_t count)         \
@@ -49,7 +49,7 @@ INLINE void select_and_add(fourq_binary *select, fourq_stream *add, size_t entry
                                                                                                    \
     const fourq_routines kummer_fourq_##kernel = {.formulas = &formulas_##kernel,                  \
                                                   .mul = kummer_fourq_mul_##kernel,                \
-                                                  .power = power_##kernel,                         \
+                                                  .roots = roots_##kernel,                         \
                                                   .select = kummer_fourq_select_##kernel,          \
                                                   .walk = walk_##kernel,                           \
                                                   .comb = comb_##kernel,                           \

@@ -26,10 +26,10 @@ PROBE(mul, fp2 *r, int kernel, const fp2 *factors)
     routines(kernel)->mul(r, &factors[0], &factors[1]);
 }
 
-PROBE(power, fp *r, int kernel, const fp *values, int count)
+PROBE(roots, fp *r, int kernel, const fp *values, int count)
 {
     memcpy(r, values, (size_t)count * sizeof *r);
-    routines(kernel)->power(r, (size_t)count);
+    routines(kernel)->roots(r, (size_t)count);
 }
 
 PROBE(make_table, addend *table, int kernel, const point *p)

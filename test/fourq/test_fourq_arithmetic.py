@@ -31,13 +31,13 @@ def test_products(kernel, rng):
 
 @every_kernel
 @pytest.mark.parametrize("count", [1, 2, 3, 8])
-def test_powers(kernel, count):
+def test_roots(kernel, count):
     for start in range(len(EDGES)):
         values = (EDGES * 2)[start : start + count]
         data = b"".join(value.to_bytes(16, "little") for value in values)
-        powers = probe("power", 16, count, kernel.kernel.value, data, count)
-        assert max(powers) <= P127
-        assert [power % P127 for power in powers] == [pow(v, P127 // 4, P127) for v in values]
+        roots = probe("roots", 16, count, kernel.kernel.value, data, count)
+        assert max(roots) <= P127
+        assert [root % P127 for root in roots] == [pow(v, 2**125, P127) for v in values]
 
 
 def plus(point, total, difference, t, z=ONE):

@@ -15,12 +15,12 @@ DIGITS = 63
 
 
 def spelt(digits):
-    """The scalar of these digits, the top one first. They stand for 7/2 times as much."""
+    """The scalar of these digits, the top one first. They stand for 7 times as much."""
     total = 0
     for index, negative in digits:
         entry = 1 + (index & 1) * PHI + (index >> 1 & 1) * PSI + (index >> 2) * PHI * PSI
         total = 2 * total + (-1) ** negative * entry
-    return total * 2 * pow(7, -1, N) % N
+    return total * pow(7, -1, N) % N
 
 
 def digits_of(parts):

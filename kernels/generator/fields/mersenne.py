@@ -247,10 +247,10 @@ class StaggeredQuadratic(QuadraticOnLimbs):
         return real + list(map(self.ir.sub, both, f.add(xu, yv)))
 
 
-def quadratic_on(program: Program, packed: bool) -> Quadratic:
+def quadratic_on(program: Program, staggered: bool) -> Quadratic:
     """GF(p^2), in the form that suits the program's target."""
     if program.target.factor_bits == IFMA_BITS:
-        return (StaggeredQuadratic if packed else QuadraticOnLimbs)(ThreeLimbs(program))
+        return (StaggeredQuadratic if staggered else QuadraticOnLimbs)(ThreeLimbs(program))
     if program.target.value_bits > 64:
         return Quadratic(DoubleWord(program))
     return QuadraticOnWords(TwoWords(program))

@@ -2,7 +2,7 @@
 
 They are simple on a curve that is 4-isogenous to FourQ, so a whole multiplication runs there. tau
 goes there and tau_dual comes back: tau_dual(tau(P)) is [4]P. That curve's addition has exceptions,
-but none among points of odd order.
+but none among points of odd order, nor their sums with (0, -1).
 """
 
 from __future__ import annotations

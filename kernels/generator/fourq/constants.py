@@ -70,7 +70,6 @@ def source() -> str:
             ]
         ),
         "modulus kummer_fourq_order": c_text.modulus(N),
-        "residue kummer_fourq_walk_factor": c_text.residue(lattice.FACTOR * 2**256 % N),
         "residue kummer_fourq_over_784": c_text.residue(HALF * pow(COFACTOR, -1, N) * 2**256 % N),
         "residue kummer_fourq_comb_offset": c_text.residue((2**COMB_BITS - 1) * HALF % N),
         "affine_addend kummer_fourq_comb[COMB_BLOCKS][COMB_ENTRIES]": braces(

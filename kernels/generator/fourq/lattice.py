@@ -35,8 +35,8 @@ assert PSI**2 % N == 2 and PHI**2 % N == N - 5
 EIGENVALUES = (1, PHI, PSI, PHI * PSI)
 WEIGHTS = (1 + sum(EIGENVALUES), *EIGENVALUES[1:])
 
-# Q is tau([28]P), and the way back multiplies by 4. The walk makes up the rest of the cofactor.
-FACTOR = COFACTOR * pow(28 * 4, -1, N) % N
+# Q is tau([14]P), and the way back multiplies by 4. The walk makes up the rest of the cofactor.
+FACTOR = COFACTOR // (14 * 4)
 
 # Found by lattice reduction. Each vector lies in the lattice, and their determinant is +-N, the
 # lattice's index, so they span all of it.

@@ -35,12 +35,13 @@ class Kernel:
     layout: str
     tuning: Tuning = Tuning()
     packed: bool = False  # one point across the lanes
+    staggered: bool = False  # see StaggeredQuadratic
 
     def field(self, job: str, arguments: str, meaning: str, moves: bool = False) -> Quadratic:
         """`moves` says that elements move between the lanes, as a packed point's always do."""
         name, meaning = f"kummer_fourq_{job}_{self.name}", f"{meaning}\n{self.layout}"
         program = Program(name, self.target, arguments.split(), not (moves or self.packed), meaning)
-        return quadratic_on(program, self.packed)
+        return quadratic_on(program, self.staggered)
 
 
 def _load(f: Quadratic, pointer: str, count: int = 4) -> list[Element]:
@@ -181,22 +182,28 @@ def _pairs(kernel: Kernel) -> Routine:
     return _stream(kernel, "pairs", BLOCK, True, 2)
 
 
-def _walks(kernel: Kernel) -> Iterator[Routine]:
-    points = 1 if kernel.packed else kernel.target.lanes
-    yield _rounds(
+def _mask_bytes(kernel: Kernel, table: Table) -> int:
+    return (table.bits + 1) * (1 if kernel.packed else kernel.target.lanes)
+
+
+def _walk(kernel: Kernel) -> Routine:
+    return _rounds(
         kernel,
         "walk",
         f"r = 2r +- an entry of `table`.\n{DIGITS}",
         lambda f, point: _plus_looked_up(f, _doubled(f, point), MULTIPLES),
-        masks=points * (MULTIPLES.bits + 1),
+        masks=_mask_bytes(kernel, MULTIPLES),
         table=0,
     )
-    yield _rounds(
+
+
+def _comb(kernel: Kernel) -> Routine:
+    return _rounds(
         kernel,
         "comb",
         f"r = r +- an entry of the next block of `table`.\n{DIGITS}",
         lambda f, point: _plus_looked_up(f, point, BLOCK),
-        masks=points * (BLOCK.bits + 1),
+        masks=_mask_bytes(kernel, BLOCK),
         table=BLOCK.entry_bytes << BLOCK.bits,
     )
 
@@ -233,8 +240,10 @@ def x86() -> Iterator[Routine]:
     words = Kernel("mulx", MULX, IN_WORDS)
     yield from [*_on_words(words, AVX2), _pairs(words)]
     layout = f"{IN_LIMBS} r's lanes are (H, E, G, F). Addends are in words."
-    one = Kernel("ifma", IFMA_YMM, layout, Tuning(32, wider=1, slow=2), packed=True)
-    yield from [_double(one), *_walks(one), _sum(one), _pairs(one)]
+    one = Kernel("ifma", IFMA_YMM, layout, Tuning(32, wider=1, slow=2), packed=True, staggered=True)
+    yield from [_double(one), _walk(one), _sum(one), _pairs(one)]
+    # Scanning a block fills the comb's waits, if it may move far enough up.
+    yield _comb(replace(one, tuning=Tuning(200, regroup=True), staggered=False))
     yield _table(Kernel("ifmax4", IFMA_YMM, IN_LIMBS, Tuning(early_stores=True)))
     eight = Kernel("ifmax8", IFMA_ZMM, IN_LIMBS, Tuning(32))
-    yield from [*_maps(eight), _power_step(eight), _double(eight), *_walks(eight)]
+    yield from [*_maps(eight), _power_step(eight), _double(eight), _walk(eight), _comb(eight)]
