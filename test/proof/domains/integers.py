@@ -51,7 +51,11 @@ class Integers(Domain[Number]):
         if op in ("carry", "shr"):
             quotient = (self._overflow if op == "carry" else self._split)(a, b.low)[0]
             self._account_for(quotient.form)
-            return quotient
+            # Parts of either sign would spoil the bounds of a product that is multiplied out.
+            has_mixed_parts = (
+                op == "shr" and intervals.interval(quotient.form)[0] < 0 <= quotient.low
+            )
+            return quotient.named() if has_mixed_parts else quotient
         if op == "mul":
             return self._product(a, b)
         if op == "shl":

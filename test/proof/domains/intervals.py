@@ -122,9 +122,20 @@ def tightened(form: Form) -> tuple[int, int]:
     found = [interval(form)]
     if any(isinstance(atom, Product) and c < 0 for atom, c in form.items()):
         found.append(_multiplied_out(form))
+        if any(isinstance(atom, Sum) for atom in form):  # a name may hide a term that cancels
+            found.append(_multiplied_out(_without_names(form)))
     if any(map(is_carry, form)):
         found += islice(_along_carries(form, 0, {}), NEAR)
     return _common(found)
+
+
+def _without_names(form: Form) -> Form:
+    """One level of named sums is replaced by their parts."""
+    parts = {atom: c for atom, c in form.items() if not isinstance(atom, Sum)}
+    for atom, c in form.items():
+        if isinstance(atom, Sum):
+            parts = combine(parts, atom.form, c)
+    return parts
 
 
 def _multiplied_out(form: Form) -> tuple[int, int]:
@@ -163,10 +174,8 @@ def _earlier_forms(form: Form, scale: int, known: Form) -> Iterator[tuple[Form, 
             for floor in floors:
                 exact = combine(floor.dividend.form, {floor.remainder: 1}, -1)
                 following = combine(following, exact, form[floor] << shift - floor.bits)
-        elif sums := [atom for atom in form if isinstance(atom, Sum)]:
-            following = {atom: c for atom, c in form.items() if atom not in sums}
-            for name in sums:
-                following = combine(following, name.form, form[name])
+        elif any(isinstance(atom, Sum) for atom in form):
+            following = _without_names(form)
         else:
             return
         form = following

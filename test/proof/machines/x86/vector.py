@@ -27,7 +27,6 @@ from ...terms import (
 )
 from .cpu import X86, Memory, Operand, Register, Vector, Words, means
 from .integer import sign_extended
-from .integer import sign_extended
 
 # Under any other MXCSR, some Intel CPUs may finish a vector multiplication late for some operands.
 STEADY_MXCSR = 0x1FBF
@@ -369,8 +368,17 @@ def look_up(table: Words, index: Value) -> Value:
 
 @means("vpshufb")
 def vpshufb(cpu: X86, to: Vector, a: Vector, b: Operand) -> None:
-    tables, indices = _octets(cpu.read(a)), _octets(cpu.read(b))
-    _write_octets(cpu, to, [look_up(tables[i & ~15 :][:16], x) for i, x in enumerate(indices)])
+    words, indices = cpu.read(a), _octets(cpu.read(b))
+    tables = _octets(words)
+
+    def gather(lane: int) -> Value:
+        own, pair = indices[8 * lane :][:8], lane & ~1
+        for whole in 0, 1:
+            if own == list(range(8 * whole, 8 * whole + 8)):
+                return words[pair + whole]
+        return join((look_up(tables[8 * pair :][:16], index) for index in own), 8)
+
+    cpu.write(to, [gather(lane) for lane in range(to.words)])
 
 
 def _slide(lower: Words, upper: Words, octets: int) -> Words:
