@@ -8,10 +8,12 @@ where k = (x + y) u.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
+from ..ir.bounds import fold_range
 from ..ir.numbers import Number, Numbers
-from ..ir.program import IFMA_BITS, WORD, Program
+from ..ir.program import IFMA_BITS, WORD, BoundError, Program, Value
 from ..rows import Prime
 from .field import Element, Field
 from .limbs import Pair, Shape, antidiagonal
@@ -21,6 +23,7 @@ from .quadratic import Quadratic
 BITS = 127
 PRIME = Prime("p127", BITS, 1)
 P = PRIME.size
+WordOperation = Callable[[Value, Value, Value], tuple[Value, Value]]
 
 
 class TwoWords(Field):
@@ -85,6 +88,35 @@ class TwoWords(Field):
         return self.reduce(numbers.add(outer, cross, 1))
 
 
+class TwoWordsByFlag(TwoWords):
+    """Where testing a bit costs two operations. A result's last fold is then by the carry out of
+    bit 127, which the flag holds already, and that bit is masked off afterwards.
+    """
+
+    def _around(self, operation: WordOperation, a: Element, b: Element, flag: Value) -> Element:
+        """Adds or subtracts b, and then the carry that this leaves."""
+        low, high = a
+        for x, y in b, self.constant(0):
+            low, flag = operation(low, x, flag)
+            high, flag = operation(high, y, flag)
+        return [low, self.ir.low_bits(high, BITS - 64)]
+
+    def sub(self, a: Element, b: Element) -> Element:
+        """With a borrow, a - b + 2^128 - 1 has bit 127 set, and without that bit is a - b + p."""
+        return self._around(self.ir.sub_words, self.carry(a), self.carry(b), self.ir.zero)
+
+    def reduce(self, wide: Number) -> Element:
+        """The parts' sum s is at most 2p. With bit 127 set beforehand, it carries if s > p."""
+        ir, (w0, w1, *above) = self.ir, self.numbers.padded(wide, 4)
+        if fold_range(0, wide.high >> BITS, BITS, 1)[1] > P:
+            raise BoundError(f"{ir.name}: {wide.high:#x} needs more than one round of folding")
+        w1, flag = ir.take_top_bit(w1, leaving=1)
+        w2, flag = ir.add_words(above[0], above[0], flag)
+        w3, _ = ir.add_words(above[1], above[1], flag)
+        w3, flag = ir.take_top_bit(w3) if w3.top >> 63 else (w3, ir.zero)
+        return self._around(ir.add_words, [w0, w1], [w2, w3], flag)
+
+
 class QuadraticOnWords(Quadratic):
     """Each part is a sum of two products, with one reduction."""
 
@@ -102,7 +134,7 @@ class QuadraticOnWords(Quadratic):
         def gauss(left: Element, right: Element) -> Element:
             (x, y), (u, v) = self.parts(self.carry(left)), self.parts(self.carry(right))
             total = once(("sum", *left), lambda: f.carry(f.add(x, y)))
-            for_y, for_x = once(("sums", *right), lambda: (f.negate(f.add(u, v)), f.sub(v, u)))
+            for_y, for_x = once(("sums", *right), lambda: (f.sub(f.negate(u), v), f.sub(v, u)))
             k = f.product(total, u)
             return f.reduce(f.product(y, for_y, k)) + f.reduce(f.product(x, for_x, k))
 
@@ -253,4 +285,4 @@ def quadratic_on(program: Program, staggered: bool) -> Quadratic:
         return (StaggeredQuadratic if staggered else QuadraticOnLimbs)(ThreeLimbs(program))
     if program.target.value_bits > 64:
         return Quadratic(DoubleWord(program))
-    return QuadraticOnWords(TwoWords(program))
+    return QuadraticOnWords((TwoWordsByFlag if program.target.bit_to_flag else TwoWords)(program))

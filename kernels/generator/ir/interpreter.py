@@ -47,7 +47,7 @@ def _in_one_lane(value: Value, factor_bits: int) -> Callable[..., int] | None:
         "add_words": lambda x, y, carry=0: x + y + carry,
         "sub_words": lambda x, y, borrow=0: x - y - borrow,
         "mul_wide": lambda x, y: x * y,
-        "take_top_bit": lambda x: x % 2**63 + (x >> 63 << 64),
+        "take_top_bit": lambda x: x % 2**63 + (bits << 63) + (x >> 63 << 64),
         "funnel": lambda low, high: (high << 64 | low) >> bits,
     }
     return meanings.get(value.op)

@@ -47,10 +47,11 @@ class Words(Arithmetic):
             return self.zero, self.zero
         return self._both("mul_wide", (a, b), a.low[0] * b.low[0], a.top * b.top, "high_word")
 
-    def take_top_bit(self, a: Value) -> tuple[Value, Value]:
-        """a without bit 63, and that bit as a carry."""
+    def take_top_bit(self, a: Value, leaving: int = 0) -> tuple[Value, Value]:
+        """a with `leaving` for its bit 63, and the old bit as a carry."""
         assert self.target.bit_to_flag
-        rest = self.record("take_top_bit", (a,), 0, min(a.top, WORD >> 1), shared=False)
+        low, high = leaving << 63, leaving << 63 | min(a.top, WORD >> 1)
+        rest = self.record("take_top_bit", (a,), low, high, leaving, shared=False)
         return rest, self.record("carry", (rest,), 0, 1)
 
     def funnel(self, low: Value, high: Value, bits: int) -> Value:

@@ -112,6 +112,13 @@ class Integers(Domain[Number]):
         if x.low >> bits == x.high >> bits:
             quotient = self.constant(x.low >> bits)
             return quotient, x if quotient is ZERO else x.plus(quotient, -(2**bits)).named()
+        if (
+            bits == 63
+            and x.low >= 0
+            and x.high >> 64 == 0
+            and (top := intervals.top_bit_by_cases(x))
+        ):
+            return top, x.plus(top, -(2**63)).within(0, 2**63 - 1).named()
         quotient, remainder = self._normal_split(x, bits) if bits else (x, ZERO)
         return quotient.within(x.low >> bits, x.high >> bits), remainder.within(0, 2**bits - 1)
 

@@ -197,16 +197,39 @@ def fits(form: Form, bits: int) -> bool:
     return False
 
 
-def _by_cases(form: Form) -> tuple[int, int]:
-    """Takes each value of a carry that was folded back in, as in (x mod 2^256) + 38 carry."""
+def _cases(form: Form) -> tuple[Floor, list[tuple[int, int]]] | None:
+    """A carry that was folded back in, as in (x mod 2^256) + 38 carry, and the form's bounds for
+    each of that carry's two values.
+    """
     for earlier, scale in islice(_earlier_forms(form, 0, {}), NEAR):
         for floor, c in earlier.items():
             if isinstance(floor, Floor) and floor.high - floor.low == 1:
                 share = earlier.get(floor.remainder, 0)
                 if share and c != share << floor.bits:  # or else the two just make up x
-                    a, b = (_given(earlier, scale, floor, v) for v in (floor.low, floor.high))
-                    return min(a[0], b[0]), max(a[1], b[1])
-    return interval(form)
+                    return floor, [
+                        _given(earlier, scale, floor, v) for v in (floor.low, floor.high)
+                    ]
+    return None
+
+
+def _by_cases(form: Form) -> tuple[int, int]:
+    if not (found := _cases(form)):
+        return interval(form)
+    lows, highs = zip(*found[1])
+    return min(lows), max(highs)
+
+
+def top_bit_by_cases(word: Number) -> Number | None:
+    """Bit 63 of a word, where such a carry settles it. It is then linear in that carry."""
+    if not (found := _cases(word.form)):
+        return None
+    carry, bounds = found
+    bits = [{max(low, word.low) >> 63, min(high, word.high) >> 63} for low, high in bounds]
+    if any(len(possible) > 1 for possible in bits):
+        return None
+    (first,), (second,) = bits
+    slope = second - first
+    return Number.of(combine({}, {carry: slope, ONE: first - slope * carry.low}, 1))
 
 
 def _given(form: Form, scale: int, floor: Floor, value: int) -> tuple[int, int]:

@@ -20,7 +20,8 @@ pytestmark = pytest.mark.any_openssl
 SHIFTS = [0, 1, 2, 12, 28, 32, 51, 52, 62, 63, 64]
 LIMITS = [1, 2**28, 2**32 - 1, 2**51 + 5, 2**63 - 1, WORD]
 SHARED_STEPS = ["shl", "shr", "low", "or", "and", "choice"]
-INTEGER_STEPS = ["add", "sub", "mul", "chain", "chain", "fold", "karatsuba", "not", *SHARED_STEPS]
+INTEGER_STEPS = ["add", "sub", "mul", "chain", "chain", "fold", "top", "karatsuba", "not"]
+INTEGER_STEPS += SHARED_STEPS
 CARRYLESS_STEPS = ["xor", "xor", "clmul", *SHARED_STEPS]
 
 
@@ -74,6 +75,13 @@ class Program:
             total = apply(op, a, apply("shr", b, rng.choice([0, 1])))
             again = apply("add", apply("wrap", total, 64), apply("carry", total, 64))
             return apply("wrap", again, 64)
+        if step == "top":  # the same on 63 bits, where the carry may or may not settle the top bit
+            x, y, op = apply("low", a, 63), apply("low", b, rng.choice([63, 63, 64])), "sub"
+            if rng.random() < 0.5:
+                x, op = apply("or", x, 2**63), "add"
+            total = apply(op, apply(op, x, y), self.flag)
+            again = apply("add", apply("wrap", total, 64), apply("carry", total, 64))
+            return apply(rng.choice(["low", "shr"]), apply("wrap", again, 64), 63)
         if step == "karatsuba":
             x, y = apply("low", a, 30), apply("low", b, 30)
             total = apply("add", x, y)
@@ -162,6 +170,15 @@ def test_a_bound_that_is_one_too_tight_is_noticed(rng, monkeypatch):
     along_carries = intervals._along_carries
     monkeypatch.setattr(
         intervals, "_along_carries", lambda *args: [(x, y - 1) for x, y in along_carries(*args)]
+    )
+    with pytest.raises(AssertionError):
+        check_programs(Integers, INTEGER_STEPS, rng, 1000)
+
+
+def test_a_wrong_top_bit_is_noticed(rng, monkeypatch):
+    right, one = intervals.top_bit_by_cases, Integers().constant(1)
+    monkeypatch.setattr(
+        intervals, "top_bit_by_cases", lambda word: (bit := right(word)) and one.plus(bit, -1)
     )
     with pytest.raises(AssertionError):
         check_programs(Integers, INTEGER_STEPS, rng, 1000)

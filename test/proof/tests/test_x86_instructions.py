@@ -34,8 +34,8 @@ lea <rax|eax>, [rcx + <rdx|4 * rdx|rdx - 77|0x12345>]
 <neg|not|inc|dec> <rax|eax|qword M>
 mulx <rax, rcx|rax, rax|rdx, rax>, <rdx|rcx|M>
 imul rax, <rcx|M>, <19|-3|121666>
-<shl|shr|sar|bt|btr> <rax|eax|qword M>, <1|13|31>
-<shl|shr|sar|bt|btr> rax, <32|63>
+<shl|shr|sar|bt|btr|bts> <rax|eax|qword M>, <1|13|31>
+<shl|shr|sar|bt|btr|bts> rax, <32|63>
 <shld|shrd> rax, rcx, <1|13|63>
 """
 VEX = """

@@ -112,7 +112,7 @@ class Scalars(Nasm):
         if op == "funnel":
             return [f"shrd {out}, {sources[1]}, {value.detail}"]
         if op == "take_top_bit":
-            return [f"btr {out}, 63"]
+            return [f"{'bts' if value.detail else 'btr'} {out}, 63"]
         signed = (args[1].top + 2**63) % 2**64 - 2**63
         source = signed if _is_immediate(args[1]) else sources[1]
         return [f"{ARITHMETIC[op][len(value.args) - 2]} {out}, {source}"]

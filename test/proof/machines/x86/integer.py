@@ -222,7 +222,10 @@ def bt(cpu: X86, word: Target, position: Operand) -> None:
     set_flags(cpu, cf=field(cpu.get(word), _position(word, position, 0), 1), of=None)
 
 
-@means("btr")
-def btr(cpu: X86, to: Target, position: Operand) -> None:
+def bt_and_write(bit: int, cpu: X86, to: Target, position: Operand) -> None:
     bt(cpu, to, position)
-    cpu.set(to, terms.insert(cpu.get(to), 0, _position(to, position, 0), 1))
+    cpu.set(to, terms.insert(cpu.get(to), bit, _position(to, position, 0), 1))
+
+
+means("btr")(partial(bt_and_write, 0))
+means("bts")(partial(bt_and_write, 1))
