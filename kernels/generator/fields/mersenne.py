@@ -107,13 +107,15 @@ class TwoWordsByFlag(TwoWords):
 
     def reduce(self, wide: Number) -> Element:
         """The parts' sum s is at most 2p. With bit 127 set beforehand, it carries if s > p."""
+        if wide.high <= P * P:  # as in a power, which the mask would hold up
+            return super().reduce(wide)
         ir, (w0, w1, *above) = self.ir, self.numbers.padded(wide, 4)
         if fold_range(0, wide.high >> BITS, BITS, 1)[1] > P:
             raise BoundError(f"{ir.name}: {wide.high:#x} needs more than one round of folding")
         w1, flag = ir.take_top_bit(w1, leaving=1)
         w2, flag = ir.add_words(above[0], above[0], flag)
         w3, _ = ir.add_words(above[1], above[1], flag)
-        w3, flag = ir.take_top_bit(w3) if w3.top >> 63 else (w3, ir.zero)
+        w3, flag = ir.take_top_bit(w3)
         return self._around(ir.add_words, [w0, w1], [w2, w3], flag)
 
 

@@ -31,7 +31,7 @@ FAULTS = {
     "an element above p": fault(
         "fourq/field.h", r"fp_fold\(a \+ b\)", "a + b", FOURQ, compiled="fourq/encoding.c"
     ),
-    "a wrong part": fault("fourq/scalar.c", r"FP\(words\[1\], words\[0\]\)", "0", FOURQ),
+    "no rounding": fault("fourq/scalar.c", r"FP\(product\[5\], product\[4\]\)", "0", FOURQ),
     "a part too long": fault("fourq/scalar.c", r"part \+= ", "part -= ", FOURQ),
 }
 
