@@ -15,6 +15,21 @@ INLINE uint64_t byte_of(const void *words, size_t index)
     return ((const uint64_t *)words)[index / 8] >> 8 * (index % 8) & 0xFF;
 }
 
+INLINE void expand_one_scalar(uint64_t *masks, const uint64_t *scalar, size_t bits)
+{
+    for (size_t i = 0; i <= bits / 8; scalar++) {
+        uint64_t word = *scalar;
+
+        do {
+            /* Byte j keeps bit j; adding 0x7F moves that to the byte's top. */
+            const uint64_t own = (word & 0xFF) * EVERY_BYTE & UINT64_C(0x8040201008040201);
+
+            masks[i++] = LITTLE_ENDIAN_WORD(((own + 0x7F * EVERY_BYTE) >> 7 & EVERY_BYTE) * 0xFF);
+            word >>= 8;
+        } while (i % 8 != 0 && i <= bits / 8);
+    }
+}
+
 /*
  * As bytes, masks[bit][lane] = 0 or 0xFF, for at least `bits` + 1 bits, in 1, 4 or 8 lanes. Each
  * lane's scalar starts `stride` bytes after the last, and is in words.
@@ -23,13 +38,11 @@ INLINE void expand_bits(uint64_t *masks, const void *scalars, size_t stride, siz
                         size_t lanes)
 {
     INVARIANT(lanes == 1 || lanes == 4 || lanes == 8);
+    if (lanes == 1) {
+        expand_one_scalar(masks, scalars, bits);
+        return;
+    }
     for (size_t i = 0; i <= bits / 8; i++) {
-        if (lanes == 1) {
-            /* Byte j keeps bit j; adding 0x7F moves that to the byte's top. */
-            const uint64_t own = byte_of(scalars, i) * EVERY_BYTE & UINT64_C(0x8040201008040201);
-            masks[i] = LITTLE_ENDIAN_WORD(((own + 0x7F * EVERY_BYTE) >> 7 & EVERY_BYTE) * 0xFF);
-            continue;
-        }
         uint64_t column = 0; /* byte i of each lane's scalar */
         for (size_t lane = 0; lane < lanes; lane++)
             column |= byte_of((const char *)scalars + lane * stride, i) << 8 * lane;

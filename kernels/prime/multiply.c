@@ -10,10 +10,10 @@ void prime_scalar_from_key(const prime_curve *curve, residue *scalar, const uint
     residue key, bits = {{0}};
 
     mod_from_bytes(&key, private_key, curve->private_size);
-    for (size_t start = 0; start < rule->free; start += 32) {
-        const unsigned width = rule->free - start < 32 ? rule->free - start : 32;
-        bits.word[start / 64] |= words_bits(key.word, words, start + rule->skipped, width)
-                                 << start % 64;
+    for (size_t start = 0; start < rule->free; start += 64) {
+        const unsigned width = rule->free - start < 64 ? rule->free - start : 64;
+
+        bits.word[start / 64] = words_bits(key.word, words, start + rule->skipped, width);
     }
     bits.word[rule->top / 64] |= UINT64_C(1) << rule->top % 64;
     *scalar = (residue){{0}};

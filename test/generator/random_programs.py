@@ -60,7 +60,8 @@ class Author:
                 lambda: ir.permute(a, self.order()),
                 lambda: ir.add_in(ir.low_bits(a, 63), ir.low_bits(b, 63), chosen),
                 lambda: ir.insert(a, 3, b, rng.randrange(4)),
-                lambda: ir.subtract_from(2**62, ir.low_bits(a, 61), chosen),
+                lambda: ir.subtract_from(2**62 - i, ir.low_bits(a, 61), chosen),
+                lambda: ir.add_neighbours(ir.low_bits(a, 63), ir.low_bits(b, 63), chosen),
             ]
         return rng.choice(options)()
 

@@ -99,6 +99,16 @@ OPERATIONS = {
         lambda p, a, b: p.add_in(a, b, (3,)),
         lambda a, b: [*a[:3], a[3] + b[3]],
     ),
+    "from_neighbours": (
+        AVX2,
+        lambda p, a, _: p.from_neighbours(a, (1, 2)),
+        lambda a, _: [0, a[0], a[3], 0],
+    ),
+    "subtract_from_ones": (
+        AVX2,
+        lambda p, a, _: p.subtract_from(2**63 - 1, a, (1, 3)),
+        lambda a, _: merged(a, [2**63 - 1 - x for x in a], (1, 3)),
+    ),
     "insert": (AVX512_YMM, lambda p, a, b: p.insert(a, 3, b, 0), lambda a, b: [*a[:3], b[0]]),
     **{
         f"subtract_from_{target.registers}": (

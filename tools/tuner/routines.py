@@ -22,6 +22,7 @@ SCHEDULES: Choices = {
     "wider": (0, 1, 2),
     "quick": (-1, 0),
     "slow": (-1, 0, 1, 2),
+    "double_by_shift": (False, True),
     "seed": range(1000),
 }
 
@@ -36,21 +37,23 @@ class Routine:
 
 
 def _over_a_prime(name: str, trace: Callable[[Settings], Program], kernel: Kernel) -> Routine:
-    shapes = {"chains": range(1, 6)}
+    shapes = {"chains": range(1, 6), "wide_top": (False, True), "full_squares": (False, True)}
     if kernel.target.factor_bits == IFMA_BITS:
-        shapes = {"depth": range(2, kernel.shape.limbs + 1)}
+        shapes = {"depth": range(2, 2 * kernel.shape.limbs + 1), "folds_first": (False, True)}
     defaults = asdict(kernel.tuning) | asdict(kernel.shape)
     return Routine(name, trace, kernel.tuning, defaults, {**SCHEDULES, **shapes})
 
 
 def _already_traced(program: Program, tuning: Tuning) -> Routine:
     blocks = program.blocks
-    recorded = [(value, value.op, value.args) for block in blocks for value in block.code]
+    recorded = [
+        (value, value.op, value.args, value.detail) for block in blocks for value in block.code
+    ]
 
     def restore(_: Settings) -> Program:
         program.blocks = [replace(block, code=list(block.code)) for block in blocks]
-        for value, op, args in recorded:
-            value.op, value.args = op, args
+        for value, *own in recorded:
+            value.op, value.args, value.detail = own
         return program
 
     straight = {"everywhere": (True,)} if len(blocks) == 1 else {}

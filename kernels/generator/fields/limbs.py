@@ -39,7 +39,9 @@ class Shape:
     radix: int
     chains: int = 1  # carry chains that run side by side, where one parallel round is too little
     depth: int = 1  # how many IFMA instructions may wait for one another
+    folds_first: bool = False  # IFMA: a low column starts from the high one that folds onto it
     word_products: bool = False  # multiply by constants with mul_words, where latency is free
+    wide_top: bool = False  # the top limb may keep 31 bits, so that one product wraps its carry
     full_squares: bool = False  # a square may fill its words: it is carried before any sum
 
 
@@ -51,6 +53,7 @@ class LimbField(Field):
         self.prime, self.shape = prime, shape
         self.n, self.radix, self.value_bytes = shape.limbs, shape.radix, 8 * program.target.lanes
         self.limit = min(int(self.headroom * 2**self.radix), 2**program.target.factor_bits - 1)
+        self.limits = [self.limit] * (self.n - 1) + [2**31 - 1 if shape.wide_top else self.limit]
         # The wrap's limbs that are not zero: one, or two for 2^448 - 2^224 - 1.
         excess = split(2 ** (self.radix * self.n) % prime.size, self.radix, self.n)
         self.wraps = [(limb, factor) for limb, factor in enumerate(excess) if factor]
@@ -122,36 +125,41 @@ class LimbField(Field):
 
         return [total(k) for k in range(n)]
 
-    def add_at(self, a: Element, k: int, value: Value) -> None:
-        """Adds value 2^(radix k) to a, for k up to n."""
+    def add_at(self, a: Element, k: int, value: Value, multiple: int = 1) -> None:
+        """Adds multiple value 2^(radix k) to a, for k up to n."""
         for limb, factor in self.wraps if k == self.n else [(k, 1)]:
-            a[limb] = self.add_multiple(a[limb], value, factor)
+            a[limb] = self.add_multiple(a[limb], value, factor * multiple)
 
     def carry_limbs(self, a: Element, limbs: Sequence[int]) -> None:
         """Moves what these limbs hold above R to the limbs after them, all at once."""
         carries = {}
         for i in limbs:
-            carries[i] = self.ir.shift_right(a[i], self.radix)
-            a[i] = self.ir.low_bits(a[i], self.radix)
+            kept = self.radix
+            if self.shape.wide_top and i == self.n - 1:
+                kept = min(max(kept, a[i].top.bit_length() - 32), 31)
+            carries[i] = self.ir.shift_right(a[i], kept), 2 ** (kept - self.radix)
+            a[i] = self.ir.low_bits(a[i], kept)
             if i - 1 in carries:
-                self.add_at(a, i, carries.pop(i - 1))
+                self.add_at(a, i, *carries.pop(i - 1))
         for i, carry in carries.items():
-            self.add_at(a, i + 1, carry)
+            self.add_at(a, i + 1, *carry)
+
+    def _too_wide(self, a: Element) -> list[int]:
+        return [i for i, (limb, limit) in enumerate(zip(a, self.limits)) if limb.top > limit]
 
     def carry(self, a: Element) -> Element:
         """If every carry fits in the headroom, one round does them all, side by side. Otherwise
         a carry must pass on what it receives, so a few chains run upwards. Stragglers come last.
         """
-        top = max(limb.top for limb in a)
-        if top <= self.limit:
+        if not self._too_wide(a):
             return a
-        a = list(a)
+        a, top = list(a), max(limb.top for limb in a)
         chains = self.n if 2**self.radix + (top >> self.radix) <= self.limit else self.shape.chains
         starts = [self.n * i // chains for i in range(chains + 1)]
         for step in range(-(-self.n // chains)):
             self.carry_limbs(a, [s + step for s, end in zip(starts, starts[1:]) if s + step < end])
         for _ in range(self.n):
-            wide = [i for i, limb in enumerate(a) if limb.top > self.limit]
+            wide = self._too_wide(a)
             if not wide:
                 return a
             self.carry_limbs(a, wide)
@@ -173,6 +181,20 @@ class LimbField(Field):
         short = -sum(limb << self.radix * i for i, limb in enumerate(floor)) % self.prime.size
         return [limb + more for limb, more in zip(floor, split(short, self.radix, self.n))]
 
+    def bias_of_ones(self, floor: Sequence[int]) -> list[int] | None:
+        """A bias whose odd limbs are all ones, so that an xor subtracts from them.
+
+        The even limbs then make up for two. None unless that is small beside `floor`, and fits.
+        """
+        ones = [2 ** x.bit_length() - 1 if i % 2 else x for i, x in enumerate(floor)]
+        short = -sum(limb << self.radix * i for i, limb in enumerate(ones)) % self.prime.size
+        bias = [
+            x if i % 2 else x + (short >> self.radix * i) % 4**self.radix
+            for i, x in enumerate(ones)
+        ]
+        fits = all(x + most < self.ir.capacity - 4**self.radix for x, most in zip(bias, floor))
+        return bias if fits and max(floor) >= 4**self.radix else None
+
     def add(self, a: Element, b: Element) -> Element:
         return [self.ir.add(x, y) for x, y in zip(a, b)]
 
@@ -181,7 +203,7 @@ class LimbField(Field):
         return [ir.sub(ir.add(x, ir.constant(c)), y) for x, y, c in zip(a, b, bias)]
 
     def ceilings(self) -> list[int]:
-        return [self.limit] * self.n
+        return self.limits
 
     def _between_rounds(self, a: Element) -> Element:
         """A round's first sums come before its carry, which then serves both."""
@@ -197,13 +219,14 @@ class LimbField(Field):
         a = self.carry(a)
         return self.fold(self.product(a, a))
 
-    def scaled_columns(self, a: Element, factor: int | Lanes) -> Columns:
-        constant = self.ir.constant(factor)
-        return self.columns(lambda k: [(a[k], constant)] if 0 <= k < self.n else [])
+    def scales_uncarried(self, factor: int | Lanes) -> bool:
+        """Whether scale() is cheaper on a product, before its carry, than on one of its factors."""
+        return False
 
     def scale(self, a: Element, factor: int | Lanes) -> Element:
         """a times a small constant, which may differ between lanes."""
-        return self.fold(self.scaled_columns(self.carry(a), factor))
+        a, constant = self.carry(a), self.ir.constant(factor)
+        return self.fold(self.columns(lambda k: [(a[k], constant)] if 0 <= k < self.n else []))
 
 
 def antidiagonal(a: Element, b: Element, k: int) -> list[Pair]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from ..ir.program import IFMA_BITS, Lanes, Program, Value
@@ -74,6 +74,23 @@ class Vector32(WholeProducts):
             return self.shifted_sum(column, factor), ir.zero
         low = ir.mul_low_half(column, ir.constant(factor))
         return low, ir.mul(ir.shift_right(column, 32), ir.constant(factor << 32 - self.radix))
+
+    def scales_uncarried(self, factor: int | Lanes) -> bool:
+        """The top limb's upper piece needs the factor times the wrap, which must fit."""
+        wrap = max(factor for _, factor in self.wraps)
+        return max(self.ir.lanes(factor)) * wrap < 2**self.radix
+
+    def scale(self, a: Element, factor: int | Lanes) -> Element:
+        """Uncarried limbs split as in pieces(). That leaves so little that one round carries it."""
+        if not (self._too_wide(a) and self.scales_uncarried(factor)):
+            return super().scale(a, factor)
+        ir, factors = self.ir, self.ir.lanes(factor)
+        result = [ir.mul_low_half(limb, ir.constant(factors)) for limb in a]
+        for i, limb in enumerate(a):
+            for above, wrap in self.wraps if i + 1 == self.n else [(i + 1, 1)]:
+                multiple = ir.constant(x * wrap << 32 - self.radix for x in factors)
+                result[above] = ir.add(result[above], ir.mul(ir.shift_right(limb, 32), multiple))
+        return result
 
     def product(self, a: Element, b: Element) -> Columns:
         if self.wraps == [(0, 1), (self.n // 2, 1)]:
@@ -175,6 +192,7 @@ class Vector32(WholeProducts):
 
 
 Term = tuple[Callable[[Value, Value, Value], Value], Value, Value]
+Group = tuple[int, list[Term]]  # terms, and by how many bits their sum is shifted
 
 
 class Ifma52(LimbField):
@@ -187,7 +205,7 @@ class Ifma52(LimbField):
             return self.ir.add(total, self.shifted_sum(a, factor))
         return self.ir.madd_low(total, a, self.ir.constant(factor))
 
-    def _horner(self, *groups: tuple[int, list[Term]]) -> Value:
+    def _horner(self, groups: list[Group], starts: Mapping[int, Value] | None = None) -> Value:
         """The sum of the groups' terms, each group shifted left by its number of bits.
 
         An IFMA instruction adds to a total for nothing, but cannot shift. So the group with the
@@ -195,37 +213,38 @@ class Ifma52(LimbField):
         rule: 2^s A + 2^t B = 2^t (2^(s - t) A + B). `position` is the shift that is still owed.
 
         Each instruction waits for the one before on the same total. When `depth` are `waiting`,
-        the total is put `aside`, and a fresh chain starts from zero.
+        the total is put `aside`, and a fresh chain starts: from zero, or from starts[shift].
         """
-        ir, depth = self.ir, self.shape.depth
+        ir, depth, starts = self.ir, self.shape.depth, dict(starts or {})
         total, waiting, position = ir.zero, 0, 0
         for shift, terms in sorted(groups, key=lambda group: -group[0]):
             if not terms:
                 continue
             total, position = ir.shift_left(total, max(position - shift, 0)), shift
-            for start in range(0, len(terms), depth):
-                chain, aside = terms[start : start + depth], ir.zero
-                if waiting + len(chain) > depth:
-                    aside, total, waiting = total, ir.zero, 0
+            for first in range(0, len(terms), depth):
+                chain, aside = terms[first : first + depth], ir.zero
+                start = starts.pop(shift, None) if first + depth >= len(terms) else None
+                if start or waiting + len(chain) > depth:
+                    aside, total, waiting = total, start or ir.zero, 0
                 for madd, x, y in chain:
                     total, waiting = madd(total, x, y), waiting + 1
                 total = ir.add(aside, total)
+        assert not starts
         return ir.shift_left(total, position)
 
-    def _halves(
-        self, pairs: Callable[[int], Sequence[Pair]], k: int, shift: int
-    ) -> list[tuple[int, list[Term]]]:
+    def _halves(self, pairs: Callable[[int], Sequence[Pair]], k: int, shift: int) -> list[Group]:
         """Column k has the low halves of its products, and the high halves of column k - 1's."""
         high: list[Term] = [(self.ir.madd_high, x, y) for x, y in pairs(k - 1)]
         low: list[Term] = [(self.ir.madd_low, x, y) for x, y in pairs(k)]
         return [(shift + IFMA_BITS - self.radix, high), (shift, low)]
 
     def columns(self, pairs: Callable[[int], Sequence[Pair]]) -> Columns:
-        return cache(lambda k: self._horner(*self._halves(pairs, k, 0)))
+        return cache(lambda k: self._horner(self._halves(pairs, k, 0)))
 
-    def product(self, a: Element, b: Element) -> Columns:
+    def _groups(self, a: Element, b: Element, k: int) -> list[Group]:
+        """Of column k of a b."""
         if a is not b:
-            return self.columns(lambda k: antidiagonal(a, b, k))
+            return self._halves(lambda k: antidiagonal(a, b, k), k, 0)
 
         def cross(k: int) -> list[Pair]:
             pairs = antidiagonal(a, a, k)
@@ -236,12 +255,48 @@ class Ifma52(LimbField):
 
         # Cross terms count twice: by a doubled factor if that fits, or else by one more shift.
         if 2 * max(limb.top for limb in a) >> IFMA_BITS == 0:
-            return self.columns(
-                lambda k: [(x, self.ir.add(y, y)) for x, y in cross(k)] + diagonal(k)
+            return self._halves(
+                lambda k: [(x, self.ir.add(y, y)) for x, y in cross(k)] + diagonal(k), k, 0
             )
-        return cache(
-            lambda k: self._horner(*self._halves(cross, k, 1), *self._halves(diagonal, k, 0))
-        )
+        return self._halves(cross, k, 1) + self._halves(diagonal, k, 0)
+
+    def _starts(self, high: Value, wrap: int, groups: list[Group]) -> dict[int, Value]:
+        """high times the wrap, shared between the first chain of a column and its last.
+
+        A chain's total is shifted anyway, and adds for nothing. So 144 h = 2 (64 h) + 16 h costs
+        just two shifts, and 19 h = 2 (9 h) + h a shift and a sum.
+        """
+        shifts = [shift for shift, terms in groups if terms]
+        first, last = max(shifts), min(shifts)
+        late = wrap % 2**first
+        if not late and not self.shape.word_products and wrap.bit_count() > 1:
+            late = wrap & -wrap
+        if first == last or (late and self.shape.word_products):
+            late = wrap
+        parts = {first: wrap - late} | {last: late}
+        return {s: self.shifted_sum(high, x >> s) for s, x in parts.items() if x}
+
+    def product(self, a: Element, b: Element) -> Columns:
+        """Where it fits, a high column comes first, and the low one's chains start from its fold."""
+        ir, n = self.ir, self.n
+        plain = cache(lambda k: self._horner(self._groups(a, b, k)))
+        (_, wrap), *others = self.wraps
+        if not self.shape.folds_first or others:
+            return plain
+        highs = [plain(k + n) for k in range(n)]
+        if not all(self.fits(high, wrap, highs[0]) for high in highs):
+            return plain
+
+        @cache
+        def folded(k: int) -> Value:
+            if k >= n:
+                return ir.zero
+            groups = self._groups(a, b, k)
+            if any(terms for shift, terms in groups if shift == 0):
+                return self._horner(groups, self._starts(highs[k], wrap, groups))
+            return self.add_multiple(plain(k), highs[k], wrap)
+
+        return folded
 
     def scale(self, a: Element, factor: int | Lanes) -> Element:
         """Multiplies and carries in one round.

@@ -35,15 +35,19 @@ def _packed_kummer(
 
     the double is [b^2 (s + t)^2 : a^2 (s - t)^2], and the sum [(s + t)^2 : x0 (s - t)^2].
     """
-    f.ir.phase("(u, v, u', v'), and the doubled point's times (B^2, A^2)")
+    weights = (line.a2 - line.b2, line.a2 + line.b2) * 2
+    f.ir.phase("(u, v, u', v'), and from them (s, t, s', t')")
     uv = f.carry(lanes.hadamard(f, state))
     doubled = lanes.permute_if(f, uv, swap, (2, 3, 2, 3), (0, 1, 0, 1))
-    weighted = f.carry(f.scale(doubled, (line.a2 - line.b2, line.a2 + line.b2) * 2))
-    f.ir.phase("(s, t, s', t'), and the squares of their sums and differences")
-    both = lanes.permute_if(f, uv, swap, (2, 3, 0, 1), (0, 1, 2, 3))
-    squares = f.carry(f.square(lanes.hadamard(f, f.mul(both, weighted))))
+    if not f.scales_uncarried(weights):
+        doubled = f.carry(f.scale(doubled, weights))
+    st = f.mul(lanes.permute_if(f, uv, swap, (2, 3, 0, 1), (0, 1, 2, 3)), doubled)
+    if f.scales_uncarried(weights):
+        st = f.scale(st, weights)
+    f.ir.phase("the squares of their sums and differences")
+    squares = f.carry(f.square(lanes.hadamard(f, st)))
     f.ir.phase("times (b^2, a^2, 1, x0)")
-    return x0.multiply(squares, f.scaled_columns(squares, (line.b2, line.a2, 1, 0)))
+    return x0.multiply(squares)
 
 
 def _packed_montgomery(
@@ -56,32 +60,46 @@ def _packed_montgomery(
     abab = lanes.permute_if(f, abcd, swap, (2, 3, 2, 3), (0, 1, 0, 1))
     products = f.mul(abdc, abab)  # AA, BB, DA, CB
     f.ir.phase("(AA, E, DA + CB, DA - CB), times (0, a24, 1, x0)")
-    crossed = lanes.permute(f, products, lanes.NEIGHBOURS)  # BB, AA, CB, DA
-    left = f.carry(lanes.add_in(f, lanes.negate(f, products, (1, 3)), crossed, (1, 2, 3)))
-    scaled = x0.multiply(left, f.scaled_columns(left, (0, (curve.a - 2) // 4, 1, 0)))
+    left = f.carry(lanes.add_neighbours(f, lanes.negate(f, products, (1, 3)), products, (1, 2, 3)))
+    scaled = x0.multiply(left)
     f.ir.phase("the next (x, z, x', z')")
-    right = lanes.add_in(f, scaled, crossed, (0, 1))
+    right = lanes.add_neighbours(f, scaled, products, (0, 1))
     return f.mul(left, right)  # AA BB, E (AA + a24 E), (DA + CB)^2, x0 (DA - CB)^2
 
 
-def packed(f: LimbField, curve: Curve) -> None:
-    ir = f.ir
-    x0 = [ir.load_all("in", 8 * i, 2**f.radix - 1) for i in range(f.n)]
-    ir.phase("the rows x0 R^i, and the ladder's start")
-    factor = lanes.LastLaneFactor(f, x0)
+class Packed:
+    """The parts of a packed ladder, for a routine with MEANING's arguments."""
 
-    def step(state: Element) -> Element:
-        swap = ir.xor(ir.load_mask("masks", 0, False), ir.load_mask("masks", 1, False))
+    def __init__(self, f: LimbField, curve: Curve) -> None:
+        self.f, self.curve = f, curve
+        x0 = [f.ir.load_all("in", 8 * i, 2**f.radix - 1) for i in range(f.n)]
+        f.ir.phase("the rows x0 R^i, and the ladder's start")
         if isinstance(curve, KummerLine):
-            return _packed_kummer(f, curve, factor, state, swap)
-        return _packed_montgomery(f, curve, factor, state, swap)
+            self.x0 = lanes.LastLaneFactor(f, x0, (curve.b2, curve.a2, 1))
+        else:
+            self.x0 = lanes.LastLaneFactor(f, x0, (0, (curve.a - 2) // 4, 1))
+        self.start = lanes.blend(f, f.constant((*_neutral(curve), 0, 1)), x0, (2,))
 
-    start = lanes.blend(f, f.constant((*_neutral(curve), 0, 1)), x0, (2,))
-    state = ir.loop("count", start, step, {"masks": -1})
-    ir.phase("undo the last swap")
-    state = lanes.permute_if(f, state, ir.load_mask("masks", 1, False), (2, 3, 0, 1), (0, 1, 2, 3))
-    for i, limb in enumerate(state):
-        ir.store("out", 32 * i, limb)
+    def step(self, state: Element, bit: int = 0) -> Element:
+        """For the bit that lies this far above `masks`."""
+        ir = self.f.ir
+        swap = ir.xor(ir.load_mask("masks", bit, False), ir.load_mask("masks", bit + 1, False))
+        if isinstance(self.curve, KummerLine):
+            return _packed_kummer(self.f, self.curve, self.x0, state, swap)
+        return _packed_montgomery(self.f, self.curve, self.x0, state, swap)
+
+    def finish(self, state: Element, steps: int | str) -> None:
+        ir = self.f.ir
+        state = ir.loop(steps, state, self.step, {"masks": -1})
+        ir.phase("undo the last swap")
+        swap = ir.load_mask("masks", 1, False)
+        for i, limb in enumerate(lanes.permute_if(self.f, state, swap, (2, 3, 0, 1), (0, 1, 2, 3))):
+            ir.store("out", 32 * i, limb)
+
+
+def packed(f: LimbField, curve: Curve) -> None:
+    ladder = Packed(f, curve)
+    ladder.finish(ladder.start, "count")
 
 
 def _sum_and_difference(f: Field, a: Element, b: Element) -> tuple[Element, Element]:

@@ -73,7 +73,8 @@ def _across_lanes(value: Value, args: Sequence[Contents]) -> Contents:
         return divmod(int.from_bytes(bytes(sixteen), "little"), 2**64)[::-1]
 
     def looked_up(k: int) -> Contents:
-        return pair_of([octets(a[k : k + 2])[index] for index in octets(b[k : k + 2])])
+        table = octets(a[k : k + 2])
+        return pair_of([0 if index >> 7 else table[index % 16] for index in octets(b[k : k + 2])])
 
     def interleaved(k: int) -> Contents:
         sides = octets([a[k + detail]]), octets([b[k + detail]])

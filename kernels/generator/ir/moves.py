@@ -42,7 +42,9 @@ class Moves(Arithmetic):
 
     def insert(self, a: Value, lane: int, b: Value, source: int) -> Value:
         """a, but for `lane`, which is b's lane `source`."""
+        # Some cores move a lane much faster within its pair, or a low pair upwards.
         order = (1, 0, 3, 2) if source ^ lane == 1 else (source,) * 4
+        order = (0, 1, 0, 1) if lane == source + 2 == 3 else order
         moved = b if source == lane else self.permute(b, order)
         if self.target.write_masks and source != lane:
             return self._merge("permute_into", (a, b), moved, (lane,), order)
@@ -61,12 +63,30 @@ class Moves(Arithmetic):
         result = Value("", (), None, low, high)
         if self.target.write_masks:
             return self._merge("sub_into", (a, self.constant(bias), a), result, lanes)
-        # Flipping every bit gives -a - 1, modulo 2^64.
-        flipped = self.xor(a, self.constant(WORD * (i in lanes) for i in range(self.tracked)))
-        offset = self.constant((bias + 1) * (i in lanes) for i in range(self.tracked))
+        # Flipping every bit gives -a - 1, modulo 2^64. If the bias is all ones, that may be all.
+        is_all_ones = bias & (bias + 1) == 0 and min(low[i] for i in lanes) >= 0
+        ones = bias if is_all_ones else WORD
         low = tuple((result if i in lanes else a).low[i] for i in range(self.tracked))
         high = tuple((result if i in lanes else a).high[i] for i in range(self.tracked))
+        flipped = self.xor(a, self.constant(ones * (i in lanes) for i in range(self.tracked)))
+        if is_all_ones:
+            return self.narrow(flipped, low, high)
+        offset = self.constant((bias + 1) * (i in lanes) for i in range(self.tracked))
         return self.record("add", (flipped, offset), low, high)
+
+    def from_neighbours(self, a: Value, lanes: Lanes) -> Value:
+        """`lanes` take the other lane of their pair, and the rest are 0."""
+        own = [0x0706050403020100, 0x0F0E0D0C0B0A0908]  # a pair's bytes; 0xFF stands for a zero
+        every = range(self.tracked)
+        indices = self.constant(own[1 - i % 2] if i in lanes else WORD for i in every)
+        low, high = ([x[i ^ 1] * (i in lanes) for i in every] for x in (a.low, a.high))
+        return self.record("look_up_bytes", (a, indices), low, high)
+
+    def add_neighbours(self, a: Value, b: Value, lanes: Lanes) -> Value:
+        """a, but for `lanes`, which gain the other lane of b's pair."""
+        if self.target.write_masks:
+            return self.add_in(a, self.permute(b, (1, 0, 3, 2)), lanes)
+        return self.add(a, self.from_neighbours(b, lanes))
 
     # ---- Pairs of lanes, which is how carry-less products come ----
 

@@ -31,6 +31,7 @@ class Tuning:
     wider: int = 0  # it plans for this many more operations a cycle than the machine's Timing
     quick: int = 0  # for latencies this much longer where they are at most 2
     slow: int = 0  # and this much longer elsewhere
+    double_by_shift: bool = False  # as Zen's shifts, unlike its sums, never hold up a multiplier
     seed: int = 0  # unless 0, shakes the operations' priorities
 
 

@@ -7,18 +7,18 @@ from dataclasses import replace
 from ...ir.program import IFMA_BITS, Value
 from ..machine import Cost, Machine, Timing
 from .scalar import REGISTERS, Scalars
-from .vector import MULTIPLIES, SHIFTS, SWAP_NEIGHBOURS, Vectors
+from .vector import FIRST_LANE, FIRST_PAIR, MULTIPLIES, SHIFTS, SWAP_NEIGHBOURS, Vectors, order_of
 
 COSTS: dict[str, Cost] = {
     **dict.fromkeys(MULTIPLIES, (4, "multiply")),
-    **dict.fromkeys([*SHIFTS, "pair_up"], (2, "shuffle")),
+    **dict.fromkeys([*SHIFTS, "pair_up", "look_up_bytes"], (2, "shuffle")),
     **dict.fromkeys(("permute", "permute_by", "permute_into", "pick_pairs"), (4, "shuffle")),
     "carryless": (5, "carryless"),
 }
 
 
 def _cost(value: Value) -> Cost:
-    if value.op == "permute" and value.detail == SWAP_NEIGHBOURS:
+    if order_of(value) in (SWAP_NEIGHBOURS, FIRST_LANE, FIRST_PAIR):
         return 2, "shuffle"
     return COSTS.get(value.op, (2, None))
 

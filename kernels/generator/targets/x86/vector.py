@@ -10,7 +10,7 @@ from .nasm import Nasm
 
 MULTIPLIES = {"mul", "mul_low_half", "mul_words", "madd_low", "madd_high"}
 DESTRUCTIVE = {"madd_low", "madd_high", "add_into", "sub_into", "permute_into", "xor3"}
-SWAP_NEIGHBOURS = (1, 0, 3, 2)
+SWAP_NEIGHBOURS, FIRST_LANE, FIRST_PAIR = (1, 0, 3, 2), (0, 0, 0, 0), (0, 1, 0, 1)
 PLAIN = {
     "add": "vpaddq",
     "sub": "vpsubq",
@@ -28,6 +28,13 @@ WIDENING = {"load_all": "vpbroadcastq", "load_mask": "vpbroadcastb", "load_masks
 # vpternlogq's truth tables, for (first, second, third).
 THIRD_IF_SECOND_ELSE_FIRST, XOR_OF_THREE = 0xB8, 0x96
 MASK_REGISTERS = 7
+
+
+def order_of(value: Value) -> Lanes | None:
+    """Of a permutation that is known beforehand."""
+    if value.op == "permute_into":
+        return value.detail[1]
+    return value.detail if value.op == "permute" else None
 
 
 def _packed(fields: Sequence[int], width: int) -> str:
@@ -49,6 +56,8 @@ class Vectors(Nasm):
 
     def in_memory(self, value: Value, args: Sequence[Value]) -> Sequence[int]:
         if value.op == "store" or (value.op in SHIFTS and not self.evex):
+            return ()
+        if order_of(value) in (FIRST_LANE, FIRST_PAIR):
             return ()
         return [len(args) - 1]
 
@@ -84,19 +93,24 @@ class Vectors(Nasm):
             return f"vshufi64x2 {out}, {operands}, {_packed(detail, len(detail) // 2)}"
         if op == "pick_pairs":
             return f"vperm2i128 {out}, {operands}, {_packed((detail[0], 2 + detail[1]), 4)}"
-        if op == "permute" and detail == SWAP_NEIGHBOURS:
-            return f"vpshufd {out}, {operands}, 0x4e"
-        if op == "permute":
-            assert len(detail) == 4
-            return f"vpermq {out}, {operands}, {_packed(detail, 2)}"
         if op == "blend" and not self.evex:
             return f"vpblendd {out}, {operands}, {sum(3 << 2 * lane for lane in detail[0]):#x}"
-        out += self._mask(detail[0])
-        if op != "permute_into":
-            return f"{MERGING[op]} {out}, {operands}"
-        if detail[1] == SWAP_NEIGHBOURS:  # vpshufd's mask would count 32-bit halves
-            return f"vpermilpd {out}, {operands}, 0x5"
-        return f"vpermq {out}, {operands}, {_packed(detail[1], 2)}"
+        return f"{MERGING[op]} {out}{self._mask(detail[0])}, {operands}"
+
+    def _permute(self, order: Lanes, out: str, source: str) -> str:
+        """`out` may have a write mask. On Zen 4 vpermq takes four cycles, and the others one."""
+        assert len(order) == 4
+        if order == SWAP_NEIGHBOURS:  # vpshufd's mask would count 32-bit halves
+            return (
+                f"vpermilpd {out}, {source}, 0x5"
+                if "{" in out
+                else f"vpshufd {out}, {source}, 0x4e"
+            )
+        if order == FIRST_LANE:
+            return f"vpbroadcastq {out}, xmm{source[3:]}"
+        if order == FIRST_PAIR:
+            return f"vinserti{'64x2' if self.evex else '128'} {out}, {source}, xmm{source[3:]}, 1"
+        return f"vpermq {out}, {source}, {_packed(order, 2)}"
 
     def spell(
         self, value: Value, args: Sequence[Value], outs: Sequence[str], sources: Sequence[str]
@@ -116,6 +130,9 @@ class Vectors(Nasm):
             return [f"vpblendvb {out}, {sources[0]}, {sources[2]}, {sources[1]}"]
         if op == "carryless":
             return [f"vpclmulqdq {out}, {operands}, {_packed(value.detail, 4)}"]
+        if order := order_of(value):
+            mask = self._mask(value.detail[0]) if op == "permute_into" else ""
+            return [self._permute(order, out + mask, operands)]
         return [self._move_lanes(value, out, operands)]
 
     def routine(self, body: list[str], slots: int) -> list[str]:
