@@ -56,7 +56,8 @@ void mod_reduce_wide(const modulus *m, residue *r, uint64_t *wide);
 /* r = bytes mod m, for up to 16 * `words` little-endian bytes. */
 void mod_reduce_bytes(const modulus *m, residue *r, const uint8_t *bytes, size_t size);
 
-/* The rest is for the fields' primes: m = 2^bits - c, where c is more than a word shorter than m. */
+/* The rest is for the fields' primes: m = 2^bits - c, where c is more than a word shorter than m.
+ */
 
 /* r = wide mod m, for `words` + 1 words that hold less than 2^(bits + 64). Destroys `wide`. */
 void mod_fold(const modulus *m, residue *r, uint64_t *wide);

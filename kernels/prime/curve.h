@@ -44,9 +44,14 @@ typedef struct prime_curve {
 /* generator/formulas/ladders.py and combs.py say what the arguments hold. */
 typedef void prime_routine(uint64_t *out, const uint8_t *masks, const uint64_t *in, size_t count);
 
+/* generator/formulas/together.py */
+typedef void prime_two_routines(uint64_t *out, const uint8_t *masks, const uint64_t *in,
+                                const uint8_t *comb_masks, const uint64_t *table);
+
 typedef struct prime_routines {
     const prime_curve *curve;
     prime_routine *ladder, *comb;
+    prime_two_routines *both; /* NULL where it would gain nothing */
     mod_division *divide;
     size_t limbs, radix;
     size_t lanes; /* how many multiplications one call does: 1, 4 or PRIME_MAX_LANES */
@@ -80,7 +85,12 @@ void prime_ladder(const prime_routines *routines, line_point *products, line_poi
  * base has order 2l: an odd scalar k acts as the even one, k + l.
  */
 void prime_comb(const prime_routines *routines, line_point *products, const residue *scalars);
-/* Its first half: the sums on the Edwards curve, as the comb leaves them in 4 limbs lanes words. */
+/* Both of those, for scalars of at most rule.bits bits: at once, if the kernel can. */
+void prime_ladder_and_comb(const prime_routines *routines, line_point *products,
+                           const residue *scalars, const residue *xs, line_point *base_products,
+                           const residue *base_scalars);
+/* prime_comb()'s first half: the sums on the Edwards curve, as the comb leaves them in 4 limbs
+ * lanes words. */
 void prime_comb_limbs(const prime_routines *routines, uint64_t *out, const residue *scalars);
 /*
  * A routine leaves out[limb][coordinate][lane], with four coordinates. r is one of them, reduced.

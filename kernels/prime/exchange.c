@@ -90,8 +90,7 @@ kummer_status prime_respond(const kummer_kernel *kernel, uint8_t *public_key, ui
     if (!prime_decode(curve, &theirs, peer))
         return KUMMER_NOT_CANONICAL;
     prime_scalar_from_key(curve, &scalar, private_key);
-    prime_ladder(routines, &shared, NULL, &scalar, curve->rule.bits, &theirs);
-    prime_comb(routines, &own, &scalar);
+    prime_ladder_and_comb(routines, &shared, &scalar, &theirs, &own, &scalar);
 
     residue x[] = {shared.x, own.x};
     divide_all(routines, x, (residue[]){shared.z, own.z}, 2);

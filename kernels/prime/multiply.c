@@ -99,6 +99,13 @@ void prime_read_coordinate(const prime_routines *routines, residue *r, const uin
     prime_read_limbs(routines, r, out + coordinate * routines->lanes + lane, 4 * routines->lanes);
 }
 
+static void read_line_point(const prime_routines *routines, line_point *point, const uint64_t *out,
+                            size_t first, size_t lane)
+{
+    prime_read_coordinate(routines, &point->x, out, first, lane);
+    prime_read_coordinate(routines, &point->z, out, first + 1, lane);
+}
+
 void prime_ladder(const prime_routines *routines, line_point *products, line_point *following,
                   const residue *scalars, size_t bits, const residue *xs)
 {
@@ -121,30 +128,33 @@ void prime_ladder(const prime_routines *routines, line_point *products, line_poi
     routines->ladder(out, (const uint8_t *)masks + (bits - 1) * lanes, in, bits);
 
     for (size_t lane = 0; lane < lanes; lane++) {
-        prime_read_coordinate(routines, &products[lane].x, out, 0, lane);
-        prime_read_coordinate(routines, &products[lane].z, out, 1, lane);
-        if (following != NULL) {
-            prime_read_coordinate(routines, &following[lane].x, out, 2, lane);
-            prime_read_coordinate(routines, &following[lane].z, out, 3, lane);
-        }
+        read_line_point(routines, &products[lane], out, 0, lane);
+        if (following != NULL)
+            read_line_point(routines, &following[lane], out, 2, lane);
     }
 }
 
-static void from_edwards(const prime_curve *curve, line_point *point, residue *y, residue *z)
+/* From the Edwards point that a comb leaves. */
+static void read_from_edwards(const prime_routines *routines, line_point *point,
+                              const uint64_t *out, size_t lane)
 {
+    const prime_curve *curve = routines->curve;
     const modulus *p = curve->field;
+    residue y, z;
 
+    prime_read_coordinate(routines, &y, out, 0, lane);
+    prime_read_coordinate(routines, &z, out, 2, lane);
     if (curve->form == KUMMER_LINE) {
-        mod_mul(p, &point->z, y, y);
-        mod_mul(p, z, z, z);
-        mod_mul(p, z, z, &curve->comb_slope);
-        mod_mul(p, y, &point->z, &curve->comb_offset);
+        mod_mul(p, &point->z, &y, &y);
+        mod_mul(p, &z, &z, &z);
+        mod_mul(p, &y, &point->z, &curve->comb_offset);
+        mod_mul(p, &z, &z, &curve->comb_slope);
     } else if (curve->form == MONTGOMERY) {
-        mod_sub(p, &point->z, z, y);
+        mod_sub(p, &point->z, &z, &y);
     } else {
-        mod_sub(p, &point->z, y, z);
+        mod_sub(p, &point->z, &y, &z);
     }
-    mod_add(p, &point->x, y, z);
+    mod_add(p, &point->x, &y, &z);
 }
 
 void prime_comb_limbs(const prime_routines *routines, uint64_t *out, const residue *scalars)
@@ -161,15 +171,36 @@ void prime_comb_limbs(const prime_routines *routines, uint64_t *out, const resid
 
 void prime_comb(const prime_routines *routines, line_point *products, const residue *scalars)
 {
-    const prime_curve *curve = routines->curve;
     uint64_t out[4 * routines->limbs * routines->lanes];
 
     prime_comb_limbs(routines, out, scalars);
-    for (size_t lane = 0; lane < routines->lanes; lane++) {
-        residue y, z;
+    for (size_t lane = 0; lane < routines->lanes; lane++)
+        read_from_edwards(routines, &products[lane], out, lane);
+}
 
-        prime_read_coordinate(routines, &y, out, 0, lane);
-        prime_read_coordinate(routines, &z, out, 2, lane);
-        from_edwards(curve, &products[lane], &y, &z);
+void prime_ladder_and_comb(const prime_routines *routines, line_point *products,
+                           const residue *scalars, const residue *xs, line_point *base_products,
+                           const residue *base_scalars)
+{
+    const prime_curve *curve = routines->curve;
+    const size_t bits = curve->rule.bits, comb_bits = curve->windows * curve->window_bits;
+
+    if (routines->both == NULL) {
+        prime_ladder(routines, products, NULL, scalars, bits, xs);
+        prime_comb(routines, base_products, base_scalars);
+        return;
     }
+    uint64_t masks[MASK_WORDS(bits, 1)], comb_masks[MASK_WORDS(comb_bits, 1)];
+    uint64_t in[routines->limbs], out[2][4 * routines->limbs];
+
+    INVARIANT(routines->lanes == 1 && words_fit(xs->word, curve->field->words, curve->field->bits));
+    INVARIANT(words_fit(scalars->word, MOD_MAX_WORDS, bits));
+    INVARIANT(words_fit(base_scalars->word, MOD_MAX_WORDS, bits));
+    expand_one_scalar(masks, scalars->word, bits);
+    expand_one_scalar(comb_masks, base_scalars->word, comb_bits);
+    prime_write_limbs(routines, in, 1, xs);
+    routines->both(out[0], (const uint8_t *)masks + bits - 1, in, (const uint8_t *)comb_masks,
+                   curve->table);
+    read_line_point(routines, products, out[0], 0, 0);
+    read_from_edwards(routines, base_products, out[1], 0);
 }

@@ -189,8 +189,7 @@ void qdsa_verify_lanes_vartime(const kummer_kernel *kernel, kummer_status *statu
     if (!any)
         return;
 
-    prime_comb(routines, s_base, s);
-    prime_ladder(routines, h_key, NULL, h, curve->rule.bits, q);
+    prime_ladder_and_comb(routines, h_key, h, q, s_base, s);
     for (size_t i = 0; i < count; i++)
         if (statuses[i] == KUMMER_OK && !is_sum_or_difference(curve, &r[i], &s_base[i], &h_key[i]))
             statuses[i] = KUMMER_BAD_SIGNATURE;

@@ -87,6 +87,7 @@ class Contract:
 
     `start` gives None for a case that the caller must exclude. If `point_size` is not 0, each run
     of that many elements is a projective point, and may differ by a constant factor other than 0.
+    Where points differ in size, it lists the sizes.
     """
 
     serves: Collection[str]  # the names of the groups that can run the routine
@@ -96,4 +97,4 @@ class Contract:
     start: Callable[[Case], Elements | None]
     loops: Sequence[Loop] = ()
     lanes: int = 1
-    point_size: int = 0
+    point_size: int | Sequence[int] = 0

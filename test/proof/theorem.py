@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import accumulate
 from typing import Any
 
 from . import terms
@@ -166,10 +167,11 @@ def _prove_claim(
 
 
 def _compare(contract: Contract, case: _Case, view: Machine, wanted: Elements) -> None:
-    scale = None
+    scale, sizes = None, contract.point_size
+    firsts = set(accumulate([sizes] * len(wanted) if isinstance(sizes, int) else sizes))
     for i, (place, element) in enumerate(zip(contract.result(case.lane), wanted, strict=True)):
         found, right = case.read(view.cells, place), Polynomial.of(contract.field, element)
-        if contract.point_size and i % contract.point_size == 0:
+        if i in firsts:
             scale = None
         if contract.point_size and scale is None:
             shared = found.terms.keys() & right.terms.keys()

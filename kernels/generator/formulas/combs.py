@@ -23,10 +23,12 @@ MEANING = """The sum of one entry, or its negative, from each of `count` windows
 class Window:
     """One round's bits and entries. The digit is positive if its top bit is set."""
 
-    def __init__(self, f: PrimeField, per_lane: bool) -> None:
-        self.ir, width = f.ir, f.ir.target.lanes if per_lane else 1
+    def __init__(
+        self, f: PrimeField, per_lane: bool, masks: str = "masks", table: str = "in"
+    ) -> None:
+        self.ir, self.table, width = f.ir, table, f.ir.target.lanes if per_lane else 1
         bits = range(window_bits(f.prime))
-        *low, self.positive = (f.ir.load_mask("masks", width * i, per_lane) for i in bits)
+        *low, self.positive = (f.ir.load_mask(masks, width * i, per_lane) for i in bits)
         self.clear_bits = [f.ir.xor(bit, self.positive) for bit in low]
         self.entry_size = _entry_size(f)
 
@@ -34,7 +36,7 @@ class Window:
         """The word at `offset` in the entry for the digit's magnitude."""
         entries = 2 ** len(self.clear_bits)  # and the table's start lies before the first
         return self.ir.choose(
-            self.clear_bits, lambda i: load("in", self.entry_size * (entries - i) + offset)
+            self.clear_bits, lambda i: load(self.table, self.entry_size * (entries - i) + offset)
         )
 
 
@@ -42,27 +44,43 @@ def _entry_size(f: PrimeField) -> int:
     return 24 * word_count(f.prime.bits)
 
 
-def _strides(f: PrimeField, width: int) -> dict[str, int]:
+def _strides(f: PrimeField, width: int, masks: str = "masks", table: str = "in") -> dict[str, int]:
     bits = window_bits(f.prime)
-    return {"masks": width * bits, "in": _entry_size(f) << bits - 1}
+    return {masks: width * bits, table: _entry_size(f) << bits - 1}
+
+
+class Packed:
+    """The parts of a packed comb. `masks` and `table` name the pointers that it reads."""
+
+    def __init__(self, f: LimbField, masks: str, table: str) -> None:
+        self.f, self.pointers, self.offsets = f, (masks, table), range(0, _entry_size(f), 24)
+        self.strides = _strides(f, 1, masks, table)
+        first = [f.ir.permute(f.ir.load(table, offset), (0, 1, 2, 2)) for offset in self.offsets]
+        self.start = self._with_z(first)
+
+    def _with_z(self, words: list[Value]) -> Element:
+        ir = self.f.ir
+        return self.f.from_words(
+            [ir.blend(w, ir.constant(i == 0), (2,)) for i, w in enumerate(words)]
+        )
+
+    def step(self, point: Element) -> Element:
+        f, window = self.f, Window(self.f, False, *self.pointers)
+        f.ir.phase("look up the entry")
+        words = [window.pick(f.ir.load, offset) for offset in self.offsets]
+        entry = self._with_z(
+            lanes.permute_if(f, words, window.positive, (0, 1, 2, 2), (1, 0, 2, 2))
+        )
+        return edwards.extend_packed(f, edwards.add_packed(f, point, entry), window.positive)
+
+    def store(self, point: Element, offset: int = 0) -> None:
+        for i, limb in enumerate(point):
+            self.f.ir.store("out", offset + 32 * i, limb)
 
 
 def packed(f: LimbField) -> None:
-    ir, offsets = f.ir, range(0, _entry_size(f), 24)
-
-    def with_z(words: list[Value]) -> Element:
-        return f.from_words([ir.blend(w, ir.constant(i == 0), (2,)) for i, w in enumerate(words)])
-
-    def step(point: Element) -> Element:
-        window = Window(f, per_lane=False)
-        ir.phase("look up the entry")
-        words = [window.pick(ir.load, offset) for offset in offsets]
-        entry = with_z(lanes.permute_if(f, words, window.positive, (0, 1, 2, 2), (1, 0, 2, 2)))
-        return edwards.extend_packed(f, edwards.add_packed(f, point, entry), window.positive)
-
-    start = with_z([ir.permute(ir.load("in", offset), (0, 1, 2, 2)) for offset in offsets])
-    for i, limb in enumerate(ir.loop("count", start, step, _strides(f, 1))):
-        ir.store("out", 32 * i, limb)
+    comb = Packed(f, "masks", "in")
+    comb.store(f.ir.loop("count", comb.start, comb.step, comb.strides))
 
 
 def lanewise(f: PrimeField) -> None:

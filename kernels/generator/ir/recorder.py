@@ -134,6 +134,16 @@ class Recorder:
             high = [tuple(self._widened(*lane) for lane in lanes) for lanes in pairs]
         raise BoundError(f"{self.name}: the loop's state keeps growing")
 
+    def shuffled(self, *parts: Callable[[], Sequence[Value]]) -> list[Value]:
+        """The parts' results. Their operations take turns, each part's spread over the whole."""
+        code, progress, results = self.blocks[-1].code, {}, list[Value]()
+        for part in parts:
+            self._seen, start = {}, len(code)  # no part may count on another's coming first
+            results += part()
+            progress |= {value: i / (len(code) - start) for i, value in enumerate(code[start:])}
+        code.sort(key=lambda value: progress.get(value, -1))
+        return results
+
     def _widened(self, reached: int, assumed: int) -> int:
         """A thousandth to spare ends the search sooner than creeping up on the exact bound."""
         return assumed if reached <= assumed else min(reached + (reached >> 10), self.capacity)

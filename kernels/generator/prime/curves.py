@@ -13,7 +13,7 @@ from ..rows import KummerLine, Prime
 from ..table import SIGNATURES
 from ..targets import c
 from .edwards import Curve, EdwardsForm, curves_over, window_bits, window_count
-from .routines import DECLARATIONS, PRIMES, comb_name, ladder_name, programs
+from .routines import DECLARATIONS, PRIMES, both_name, comb_name, ladder_name, programs
 from .shapes import Kernel, kernels
 
 
@@ -71,10 +71,12 @@ def _kernel_lists(curve: Curve) -> str:
     def details(k: Kernel) -> str:
         ladder, comb = ladder_name(curve, k), comb_name(prime, k)
         divide = "mod_divide_avx2" if k.backend in ("AVX2", "AVX512", "IFMA") else "mod_divide"
+        both = both_name(curve, k) if k.together else "NULL"
         return (
             f"prime_routine {ladder}, {comb};\n"
-            f"const prime_routines kummer_{curve.symbol}_{k.name} = "
-            f"{{&{curve.symbol}, {ladder}, {comb}, {divide}, "
+            + f"prime_two_routines {both};\n" * k.together
+            + f"const prime_routines kummer_{curve.symbol}_{k.name} = "
+            f"{{&{curve.symbol}, {ladder}, {comb}, {both}, {divide}, "
             f"{k.shape.limbs}, {k.shape.radix}, {k.ladders}}};"
         )
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from ..fields.limbs import LimbField
 from ..fields.saturated import PrimeField
-from ..formulas import combs, ladders
+from ..formulas import combs, ladders, together
 from ..ir.program import Program
 from ..rows import Prime
 from ..table import GROUPS
@@ -17,6 +17,7 @@ from .edwards import Curve, curves_over
 from .shapes import Kernel
 
 PRIMES = {g.field.name: g.field for g in GROUPS if isinstance(g.field, Prime)}
+ARGUMENTS = "out", "masks", "in", "count"
 DECLARATIONS = ("uint64_t *out", "const uint8_t *masks", "const uint64_t *in", "size_t count")
 
 
@@ -28,12 +29,17 @@ def comb_name(prime: Prime, kernel: Kernel) -> str:
     return f"kummer_{prime.name}_comb_{kernel.name}"
 
 
-def _field(name: str, prime: Prime, kernel: Kernel, meaning: str) -> PrimeField:
+def both_name(curve: Curve, kernel: Kernel) -> str:
+    return f"kummer_{curve.symbol}_both_{kernel.name}"
+
+
+def _field(
+    name: str, prime: Prime, kernel: Kernel, meaning: str, arguments: Sequence[str] = ARGUMENTS
+) -> PrimeField:
     limbs, radix = kernel.shape.limbs, kernel.shape.radix
     meaning += f"""
 An element of GF({prime.name}) is {limbs} limbs, of weights R^i for R = 2^{radix}.
 A call works on {kernel.ladders} point(s)."""
-    arguments = "out", "masks", "in", "count"
     program = Program(name, kernel.target, arguments, not kernel.packed, meaning)
     return kernel.field(program, prime)
 
@@ -56,6 +62,13 @@ def comb(prime: Prime, kernel: Kernel) -> Program:
     return f.ir
 
 
+def both(curve: Curve, kernel: Kernel) -> Program:
+    f = _field(both_name(curve, kernel), curve.field, kernel, together.MEANING, together.ARGUMENTS)
+    assert isinstance(f, LimbField)
+    together.ladder_and_comb(f, curve)
+    return f.ir
+
+
 def tracers(prime: Prime, kernel: Kernel) -> dict[str, Callable[[tuned.Settings], Program]]:
     """For each routine's name, what traces it under settings that may change the kernel's shape."""
 
@@ -64,6 +77,8 @@ def tracers(prime: Prime, kernel: Kernel) -> dict[str, Callable[[tuned.Settings]
 
     jobs = {comb_name(prime, kernel): partial(comb, prime)}
     jobs |= {ladder_name(curve, kernel): partial(ladder, curve) for curve in curves_over(prime)}
+    if kernel.together:
+        jobs |= {both_name(curve, kernel): partial(both, curve) for curve in curves_over(prime)}
     return {name: partial(trace, job) for name, job in jobs.items()}
 
 

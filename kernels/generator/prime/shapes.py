@@ -25,6 +25,7 @@ class Kernel:
     shape: Shape
     tuning: Tuning
     packed: bool = False
+    together: bool = False  # whether it has a ladder and a comb in one routine
     architecture: str = "x86"  # or aarch64, or nothing for C
 
     @property
@@ -74,7 +75,8 @@ def kernels(prime: Prime) -> list[Kernel]:
     small = prime.bits < 300
     narrow_batch = replace(narrow, chains=2)
     narrow = replace(narrow, chains=3 if small else 4, full_squares=True)
-    ifma = replace(ifma, depth=(ifma.limbs + 1) // 2)
+    ifma = replace(ifma, depth=(ifma.limbs + 1) // 2, folds_first=small)
+    ifma_order = Tuning(160, regroup=True, double_by_shift=small, quick=-small, wider=small)
     ifma_batch = replace(ifma, depth=ifma.limbs, word_products=True)
     every = [
         Kernel("portable", "PORTABLE", PORTABLE, scalar, Tuning(), architecture=""),
@@ -85,7 +87,7 @@ def kernels(prime: Prime) -> list[Kernel]:
         Kernel(
             "avx512x8", "AVX512", AVX512_ZMM, replace(narrow_batch, word_products=True), Tuning(32)
         ),
-        Kernel("ifma", "IFMA", IFMA_YMM, ifma, Tuning(160, regroup=True), packed=True),
+        Kernel("ifma", "IFMA", IFMA_YMM, ifma, ifma_order, packed=True, together=small),
         Kernel("ifmax8", "IFMA", IFMA_ZMM, ifma_batch, Tuning(128 if small else 32)),
     ]
     # With 16 limbs or more in AVX2's 16 registers, a ladder in each lane is mostly spills.

@@ -63,6 +63,21 @@ class Layout:
         return limbs(self.field, buffer, offset, self.limbs, self.radix, stride)
 
 
+def _ladder_start(curve: Kummer | Montgomery, layout: Layout, case: Case) -> Elements | None:
+    if case.bit("masks", layout.lanes + case.lane):
+        return None
+    return *curve.neutral, case.element(layout.place("in", case.lane)), 1
+
+
+def _ladder_step(
+    curve: Kummer | Montgomery, layout: Layout, case: Case, points: Elements, done: Public
+) -> Elements:
+    bit = case.bit("masks", done * -layout.lanes + case.lane)
+    x = case.element(layout.place("in", case.lane))
+    low, high = curve.step((points[0], points[1]), (points[2], points[3]), x, bit)
+    return *low, *high
+
+
 @routines(rf"kummer_(\w+)_ladder_{KERNEL}")
 def ladder(symbol: str, kernel: str, lanes: str | None) -> Contract | None:
     """`in` is a point P's x, and `out` gets [k]P and [k + 1]P. `masks` points at k's top bit, of
@@ -76,16 +91,8 @@ def ladder(symbol: str, kernel: str, lanes: str | None) -> Contract | None:
     if kernel in WHOLE_WORDS:  # x is below 2^bits
         limits = [*[WORD] * (layout.limbs - 1), WORD >> -curve.bits % 64]
 
-    def start(case: Case) -> Elements | None:
-        if case.bit("masks", width + case.lane):
-            return None
-        return *curve.neutral, case.element(layout.place("in", case.lane)), 1
-
     def step(case: Case, points: Elements) -> Elements:
-        bit = case.bit("masks", ROUND * -width + case.lane)
-        x = case.element(layout.place("in", case.lane))
-        low, high = curve.step((points[0], points[1]), (points[2], points[3]), x, bit)
-        return *low, *high
+        return _ladder_step(curve, layout, case, points, ROUND)
 
     return Contract(
         serves=[curve.row.name],
@@ -97,7 +104,7 @@ def ladder(symbol: str, kernel: str, lanes: str | None) -> Contract | None:
             COUNT,
         ],
         result=lambda lane: [layout.place("out", lane, i, 4) for i in range(4)],
-        start=start,
+        start=partial(_ladder_start, curve, layout),
         loops=[Loop(COUNT, step)],
         lanes=width,
         point_size=2,
@@ -111,6 +118,8 @@ class CombTable:
     """
 
     bits: int
+    buffer: str = "in"
+    masks: str = "masks"
 
     @property
     def words(self) -> int:
@@ -124,9 +133,9 @@ class CombTable:
     def entries(self) -> int:
         return 2 ** (self.window_bits - 1)
 
-    def input(self, name: str) -> Input:
+    def input(self, name: str, windows: Public | int = COUNT) -> Input:
         limits = [WORD] * 3 * (self.words - 1) + [2 ** ((self.bits - 1) % 64 + 1) - 1] * 3
-        return Input(name, (COUNT * self.entries + 1) * 24 * self.words + 8, limits=limits)
+        return Input(name, (windows * self.entries + 1) * 24 * self.words + 8, limits=limits)
 
     def triples(self, data: bytes) -> list[tuple[int, ...]]:
         words = [number(data[i : i + 8]) for i in range(0, len(data), 8)]
@@ -137,9 +146,19 @@ class CombTable:
 
     def triple(self, field: Field, case: Case, index: Public | int) -> Elements:
         offset = index * 24 * self.words
-        return [
-            case.element(limbs(field, "in", offset + 8 * i, self.words, 64, 24)) for i in range(3)
-        ]
+        places = (limbs(field, self.buffer, offset + 8 * i, self.words, 64, 24) for i in range(3))
+        return [case.element(place) for place in places]
+
+    def start(self, layout: Layout, case: Case) -> Elements:
+        y, x, xy = self.triple(layout.field, case, 0)
+        return x, y, 1, xy
+
+    def step(self, layout: Layout, case: Case, point: Elements) -> Elements:
+        bits, width = self.window_bits, layout.lanes
+        window = [case.bit(self.masks, (ROUND * bits + i) * width + case.lane) for i in range(bits)]
+        digit = sum(2**i * (2 * bit - 1) for i, bit in enumerate(window))
+        entry = self.triple(layout.field, case, ROUND * self.entries + 1 + abs(digit) // 2)
+        return edwards.add_entry(point, entry if digit > 0 else edwards.negate_entry(entry))
 
 
 @routines(rf"kummer_(p\d+)_comb_{KERNEL}")
@@ -152,27 +171,72 @@ def comb(prime: str, kernel: str, lanes: str | None) -> Contract | None:
         return None
     layout, table = Layout.of(curves[0], kernel, lanes), CombTable(curves[0].bits)
     width, bits = layout.lanes, table.window_bits
-
-    def start(case: Case) -> Elements:
-        y, x, xy = table.triple(layout.field, case, 0)
-        return x, y, 1, xy
-
-    def step(case: Case, point: Elements) -> Elements:
-        window = [case.bit("masks", (ROUND * bits + i) * width + case.lane) for i in range(bits)]
-        digit = sum(2**i * (2 * bit - 1) for i, bit in enumerate(window))
-        entry = table.triple(layout.field, case, ROUND * table.entries + 1 + abs(digit) // 2)
-        return edwards.add_entry(point, entry if digit > 0 else edwards.negate_entry(entry))
-
     return Contract(
         serves=[curve.row.name for curve in curves],
         field=layout.field,
         arguments=[layout.output, Masks("masks", COUNT * bits * width), table.input("in"), COUNT],
         result=lambda lane: [layout.place("out", lane, i, 4) for i in (1, 0, 2, 3)],
-        start=start,
-        loops=[Loop(COUNT, step)],
+        start=partial(table.start, layout),
+        loops=[Loop(COUNT, partial(table.step, layout))],
         lanes=width,
         point_size=4,
     )
+
+
+@routines(r"kummer_(\w+)_both_(ifma)")
+def both(symbol: str, kernel: str) -> Contract:
+    """void both(out, masks, in, comb_masks, table): the ladder and the comb, for whole scalars.
+
+    `out` gets the ladder's result and then the comb's. Two steps go with each window, and the
+    ladder's other steps follow.
+    """
+    curve = CURVES[symbol]
+    layout, table = Layout.of(curve, kernel, None), CombTable(curve.bits, "table", "comb_masks")
+    bits, windows = _scalar_bits(curve), _windows(curve)
+    ladder_places = [layout.place("out", 0, i, 4) for i in range(4)]
+    comb_places = [
+        [
+            (buffer, offset + 32 * layout.limbs, weight)
+            for buffer, offset, weight in ladder_places[i]
+        ]
+        for i in (1, 0, 2, 3)
+    ]
+
+    def start(case: Case) -> Elements | None:
+        points = _ladder_start(curve, layout, case)
+        return points and (*points, *table.start(layout, case))
+
+    def side_by_side(case: Case, points: Elements) -> Elements:
+        between = case.abbreviated(_ladder_step(curve, layout, case, points[:4], ROUND * 2))
+        after = _ladder_step(curve, layout, case, between, ROUND * 2 + 1)
+        return *after, *table.step(layout, case, points[4:])
+
+    def alone(case: Case, points: Elements) -> Elements:
+        return *_ladder_step(curve, layout, case, points[:4], ROUND + 2 * windows), *points[4:]
+
+    return Contract(
+        serves=[curve.row.name],
+        field=layout.field,
+        arguments=[
+            Output("out", 64 * layout.limbs),
+            Masks("masks", start=1 - bits, end=2),
+            Input("in", 8 * layout.limbs, limits=[2**layout.radix - 1]),
+            Masks("comb_masks", windows * table.window_bits),
+            table.input("table", windows),
+        ],
+        result=lambda lane: ladder_places + comb_places,
+        start=start,
+        loops=[Loop(windows, side_by_side), Loop(bits - 2 * windows, alone)],
+        point_size=(2, 2, 4),
+    )
+
+
+def _scalar_bits(curve: Kummer | Montgomery) -> int:
+    return curve.scalar(b"\xff" * curve.private_size).bit_length()
+
+
+def _windows(curve: Kummer | Montgomery) -> int:
+    return -(-_scalar_bits(curve) // CombTable(curve.bits).window_bits)
 
 
 def check_comb_table(curve: Kummer | Montgomery, data: bytes) -> None:
@@ -191,7 +255,7 @@ def check_comb_table(curve: Kummer | Montgomery, data: bytes) -> None:
         curve.double((curve.base, 1))
     ):
         raise Refusal("the first entry is not half of the base")
-    windows = -(-curve.scalar(b"\xff" * curve.private_size).bit_length() // table.window_bits)
+    windows = _windows(curve)
     if len(entries) != windows * table.entries:
         raise Refusal(f"the table does not have {windows} windows")
     power = half
