@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..fields.limbs import LimbField
 from ..fields.saturated import PrimeField
@@ -37,7 +38,9 @@ def _field(
 ) -> PrimeField:
     name = routine_name(row, job, kernel)
     program = Program(name, kernel.target, arguments, not kernel.packed, meaning)
-    return kernel.field(program, row.group.field)
+    # Walks store carried points, with one limit for every limb.
+    shape = replace(kernel.shape, wide_top=False)
+    return replace(kernel, shape=shape).field(program, row.group.field)
 
 
 def walk(row: EdDSA, steps: Sequence[str], kernel: Kernel) -> Program:

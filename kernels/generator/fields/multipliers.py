@@ -103,7 +103,17 @@ class Vector32(WholeProducts):
         middle = 2 * (len(a) + 1) * max(x.top for x in a) * max(y.top for y in b)
         if a is b or len(a) < KARATSUBA_LIMBS or (len(a) < self.n and middle >> 64):
             return super().product(a, b)
-        return self._karatsuba(a, b)
+        if len(a) % 2 == 0:
+            return self._karatsuba(a, b)
+        # Uneven halves would waste sums, so an odd length's top limbs go the plain way.
+        top, below = len(a) - 1, self._karatsuba(a[:-1], b[:-1])
+
+        def column(k: int) -> Value:
+            pairs = antidiagonal(a, b, k) if k >= top else []
+            ends = pairs[:1] + pairs[1:][-1:]
+            return self.ir.sum([below(k), *(self.ir.mul(x, y) for x, y in ends)])
+
+        return cache(column)
 
     def _wrapped_square(self, a: Element) -> Columns | None:
         """Where the wrap is 2w and all fits, a high product x y is (2x)(w y), and needs no fold.
@@ -157,35 +167,25 @@ class Vector32(WholeProducts):
 
             a b = (1 - t)(low - t high) + t (a0 + a1)(b0 + b1)
 
-        `mixed` is low - t high. The differences may wrap; multiplied out, a column is bounded.
+        `mixed` is where low and t high overlap, and serves twice. The differences may wrap; multiplied out, a column is bounded.
         """
-        ir, h = self.ir, (len(a) + 1) // 2
-
-        def half_product(x: Element, y: Element) -> list[Value]:
-            column = self._polynomial_product(x, y)
-            return [column(k) for k in range(3 * h)]
-
-        def halves_added(x: Element) -> Element:
-            return self.add(x[:h], [*x[h:], ir.zero])
-
-        def minus(x: Value, y: Value) -> Value:
-            return ir.wrapping("sub", x, y) if y.top else x
-
-        low, high = half_product(a[:h], b[:h]), half_product(a[h:], b[h:])
-        mixed = low[:h] + [minus(x, y) for x, y in zip(low[h:], high)]
-        middle = self._polynomial_product(halves_added(a), halves_added(b))
+        ir, h = self.ir, len(a) // 2
+        low, high = self._polynomial_product(a[:h], b[:h]), self._polynomial_product(a[h:], b[h:])
+        lows, highs = [low(k) for k in range(2 * h - 1)], [high(k) for k in range(2 * h - 1)]
+        mixed = [ir.wrapping("sub", x, y) for x, y in zip(lows[h:], highs)]
+        middle = self._polynomial_product(self.add(a[:h], a[h:]), self.add(b[:h], b[h:]))
         limbs = {*a, *b}
 
         @cache
         def column(k: int) -> Value:
-            if k >= 4 * h:
-                return ir.zero
-            if not h <= k < 3 * h:
-                return low[k] if k < h else high[k - 2 * h]
-            if k < 2 * h:
-                total = ir.wrapping("add", minus(middle(k - h), low[k - h]), mixed[k])
+            block, i = divmod(k, h)
+            if block == 0 or k >= 3 * h - 1:
+                return high(k - 2 * h) if block else low(k)
+            total = ir.wrapping("sub", middle(k - h), lows[i] if block == 1 else highs[h + i])
+            if i == h - 1:  # low has no such column, so `mixed` would be -high
+                total = ir.wrapping("sub", total, highs[i])
             else:
-                total = ir.wrapping("sub", minus(middle(k - h), high[k - h]), mixed[k - h])
+                total = ir.wrapping("add" if block == 1 else "sub", total, mixed[i])
             return ir.exact(total, limbs)
 
         return column

@@ -11,6 +11,7 @@ from ..fields.saturated import PrimeField, Saturated
 from ..fields.tagged import Tagged
 from ..ir.program import Program, Target
 from ..rows import Prime
+from ..targets import tuned
 from ..targets.aarch64.machines import A64, A64_WITH_NEON
 from ..targets.c import PORTABLE
 from ..targets.machine import Tuning
@@ -69,26 +70,52 @@ def mulx(prime: Prime) -> Kernel:
     return Kernel("mulx", "BMI", MULX, Shape(word_count(prime.bits), Saturated.radix), Tuning())
 
 
-def kernels(prime: Prime) -> list[Kernel]:
-    """From slowest to fastest. The x86 settings are the best of sweeps on Zen 4 and Zen 5."""
-    scalar, narrow, ifma = (Shape(*layout) for layout in LAYOUTS[prime.name])
+# The x86 vector kernels' shapes and orders, for primes of up to 266 bits and for the larger. They
+# are the best of sweeps on Zen 4 and Zen 5. targets/tuned.json has better ones for some routines.
+Settings = tuple[dict[str, int], Tuning]
+SMALL: dict[str, Settings] = {
+    "avx2": ({"chains": 3, "wide_top": True}, Tuning(24)),
+    "avx2x4": ({"chains": 2, "wide_top": True}, Tuning(32)),
+    "avx512": ({"chains": 2, "wide_top": True}, Tuning(96, True, reserve=-1, double_by_shift=True)),
+    "avx512x8": ({"chains": 2, "wide_top": True}, Tuning(32)),
+    "ifma": (
+        {"depth": 3, "folds_first": True},
+        Tuning(160, True, quick=-1, wider=1, double_by_shift=True),
+    ),
+    "ifmax8": ({}, Tuning(128)),
+}
+# With 16 limbs or more in AVX2's 16 registers, a ladder in each lane is mostly spills: no avx2x4.
+LARGE: dict[str, Settings] = {
+    "avx2": ({"chains": 4}, Tuning(16)),
+    "avx512": ({"chains": 4}, Tuning(64)),
+    "avx512x8": ({"chains": 2}, Tuning(32)),
+    "ifma": ({"depth": 7}, Tuning(160, reserve=-6, slow=2)),
+    "ifmax8": ({"folds_first": True}, Tuning(32)),
+}
+
+
+def _vectors(prime: Prime) -> list[Kernel]:
+    _, narrow, ifma = (Shape(*layout) for layout in LAYOUTS[prime.name])
     small = prime.bits < 300
-    narrow_batch = replace(narrow, chains=2)
-    narrow = replace(narrow, chains=3 if small else 4, full_squares=True)
-    ifma = replace(ifma, depth=(ifma.limbs + 1) // 2, folds_first=small)
-    ifma_order = Tuning(160, regroup=True, double_by_shift=small, quick=-small, wider=small)
-    ifma_batch = replace(ifma, depth=ifma.limbs, word_products=True)
     every = [
-        Kernel("portable", "PORTABLE", PORTABLE, scalar, Tuning(), architecture=""),
-        *([mulx(prime)] if prime.bits <= 256 else []),
-        Kernel("avx2", "AVX2", AVX2, narrow, Tuning(32 if small else 16, small), packed=True),
-        Kernel("avx2x4", "AVX2", AVX2, narrow_batch, Tuning(16)),
-        Kernel("avx512", "AVX512", AVX512_YMM, narrow, Tuning(64, small), packed=True),
-        Kernel(
-            "avx512x8", "AVX512", AVX512_ZMM, replace(narrow_batch, word_products=True), Tuning(32)
-        ),
-        Kernel("ifma", "IFMA", IFMA_YMM, ifma, ifma_order, packed=True, together=small),
-        Kernel("ifmax8", "IFMA", IFMA_ZMM, ifma_batch, Tuning(128 if small else 32)),
+        ("avx2", "AVX2", AVX2, replace(narrow, full_squares=True)),
+        ("avx2x4", "AVX2", AVX2, narrow),
+        ("avx512", "AVX512", AVX512_YMM, replace(narrow, full_squares=True)),
+        ("avx512x8", "AVX512", AVX512_ZMM, replace(narrow, word_products=True)),
+        ("ifma", "IFMA", IFMA_YMM, ifma),
+        ("ifmax8", "IFMA", IFMA_ZMM, replace(ifma, depth=ifma.limbs, word_products=True)),
     ]
-    # With 16 limbs or more in AVX2's 16 registers, a ladder in each lane is mostly spills.
-    return [k for k in every if small or k.name != "avx2x4"] + _aarch64(prime)
+    found = []
+    for name, backend, target, shape in every:
+        if settings := (SMALL if small else LARGE).get(name):
+            shape, tuning = tuned.adjust(shape, settings[0]), settings[1]
+            packed, together = name == backend.lower(), small and name == "ifma"
+            found.append(Kernel(name, backend, target, shape, tuning, packed, together))
+    return found
+
+
+def kernels(prime: Prime) -> list[Kernel]:
+    """From slowest to fastest."""
+    scalar = Shape(*LAYOUTS[prime.name][0])
+    portable = Kernel("portable", "PORTABLE", PORTABLE, scalar, Tuning(), architecture="")
+    return [portable, *[mulx(prime)] * (prime.bits <= 256), *_vectors(prime), *_aarch64(prime)]
