@@ -15,6 +15,7 @@ class Field(ABC):
 
     n: int  # the values in an element
     value_bytes: int  # what one of them takes in memory
+    scales_uncarried = False  # whether scale() is cheaper on a product than on one of its factors
 
     def __init__(self, program: Program) -> None:
         self.ir = program

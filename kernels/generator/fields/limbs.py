@@ -219,10 +219,6 @@ class LimbField(Field):
         a = self.carry(a)
         return self.fold(self.product(a, a))
 
-    def scales_uncarried(self, factor: int | Lanes) -> bool:
-        """Whether scale() is cheaper on a product, before its carry, than on one of its factors."""
-        return False
-
     def scale(self, a: Element, factor: int | Lanes) -> Element:
         """a times a small constant, which may differ between lanes."""
         a, constant = self.carry(a), self.ir.constant(factor)

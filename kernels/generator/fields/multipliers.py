@@ -66,6 +66,7 @@ class Vector32(WholeProducts):
     # Just under the root of 2, so that a product of two limbs is under 2 R^2. With R = 2^29, a
     # column of 16 such is under 2^63, and two columns can be added before any carry.
     headroom = 1.4
+    scales_uncarried = True
 
     def pieces(self, column: Value, factor: int, onto: Value) -> tuple[Value, Value]:
         """A wide column splits at bit 32, where the multiplier cuts it for nothing."""
@@ -75,22 +76,19 @@ class Vector32(WholeProducts):
         low = ir.mul_low_half(column, ir.constant(factor))
         return low, ir.mul(ir.shift_right(column, 32), ir.constant(factor << 32 - self.radix))
 
-    def scales_uncarried(self, factor: int | Lanes) -> bool:
-        """The top limb's upper piece needs the factor times the wrap, which must fit."""
-        wrap = max(factor for _, factor in self.wraps)
-        return max(self.ir.lanes(factor)) * wrap < 2**self.radix
-
     def scale(self, a: Element, factor: int | Lanes) -> Element:
         """Uncarried limbs split as in pieces(). That leaves so little that one round carries it."""
-        if not (self._too_wide(a) and self.scales_uncarried(factor)):
+        if not self._too_wide(a):
             return super().scale(a, factor)
         ir, factors = self.ir, self.ir.lanes(factor)
-        result = [ir.mul_low_half(limb, ir.constant(factors)) for limb in a]
-        for i, limb in enumerate(a):
-            for above, wrap in self.wraps if i + 1 == self.n else [(i + 1, 1)]:
+        columns = [*(ir.mul_low_half(limb, ir.constant(factors)) for limb in a), ir.zero]
+        # The top limb's upper piece takes the wrap with its factor, if the multiplier has room.
+        has_room = max(factors) * max(wrap for _, wrap in self.wraps) < 2**self.radix
+        for k, limb in enumerate(a, 1):
+            for above, wrap in self.wraps if k == self.n and has_room else [(k, 1)]:
                 multiple = ir.constant(x * wrap << 32 - self.radix for x in factors)
-                result[above] = ir.add(result[above], ir.mul(ir.shift_right(limb, 32), multiple))
-        return result
+                columns[above] = ir.add(columns[above], ir.mul(ir.shift_right(limb, 32), multiple))
+        return self.fold(lambda k: columns[k] if k <= self.n else ir.zero)
 
     def product(self, a: Element, b: Element) -> Columns:
         if self.wraps == [(0, 1), (self.n // 2, 1)]:
@@ -101,7 +99,8 @@ class Vector32(WholeProducts):
     def _polynomial_product(self, a: Element, b: Element) -> Columns:
         """Halves are halved again if the product of their own halves' sums still fits."""
         middle = 2 * (len(a) + 1) * max(x.top for x in a) * max(y.top for y in b)
-        if a is b or len(a) < KARATSUBA_LIMBS or (len(a) < self.n and middle >> 64):
+        shortest = 2 * KARATSUBA_LIMBS if a is b else KARATSUBA_LIMBS  # a square has half to save
+        if len(a) < shortest or (len(a) < self.n and middle >> 64):
             return super().product(a, b)
         if len(a) % 2 == 0:
             return self._karatsuba(a, b)
@@ -170,10 +169,15 @@ class Vector32(WholeProducts):
         `mixed` is where low and t high overlap, and serves twice. The differences may wrap; multiplied out, a column is bounded.
         """
         ir, h = self.ir, len(a) // 2
-        low, high = self._polynomial_product(a[:h], b[:h]), self._polynomial_product(a[h:], b[h:])
+
+        def product_of(part: Callable[[Element], Element]) -> Columns:
+            x = part(a)
+            return self._polynomial_product(x, x if a is b else part(b))
+
+        low, high = product_of(lambda x: x[:h]), product_of(lambda x: x[h:])
         lows, highs = [low(k) for k in range(2 * h - 1)], [high(k) for k in range(2 * h - 1)]
         mixed = [ir.wrapping("sub", x, y) for x, y in zip(lows[h:], highs)]
-        middle = self._polynomial_product(self.add(a[:h], a[h:]), self.add(b[:h], b[h:]))
+        middle = product_of(lambda x: self.add(x[:h], x[h:]))
         limbs = {*a, *b}
 
         @cache

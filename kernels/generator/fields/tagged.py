@@ -14,6 +14,8 @@ KARATSUBA_FROM = 12  # limbs
 class Tagged(Vector32):
     """Notes each product in its block. The arithmetic is right however they are then paired."""
 
+    scales_uncarried = False
+
     def product(self, a: Element, b: Element) -> Columns:
         """A multiplier that adds for nothing leaves Karatsuba less to gain."""
         return (Vector32 if self.n >= KARATSUBA_FROM else WholeProducts).product(self, a, b)

@@ -39,10 +39,10 @@ def _packed_kummer(
     f.ir.phase("(u, v, u', v'), and from them (s, t, s', t')")
     uv = f.carry(lanes.hadamard(f, state))
     doubled = lanes.permute_if(f, uv, swap, (2, 3, 2, 3), (0, 1, 0, 1))
-    if not f.scales_uncarried(weights):
+    if not f.scales_uncarried:
         doubled = f.carry(f.scale(doubled, weights))
     st = f.mul(lanes.permute_if(f, uv, swap, (2, 3, 0, 1), (0, 1, 2, 3)), doubled)
-    if f.scales_uncarried(weights):
+    if f.scales_uncarried:
         st = f.scale(st, weights)
     f.ir.phase("the squares of their sums and differences")
     squares = f.carry(f.square(lanes.hadamard(f, st)))
@@ -109,9 +109,15 @@ def _sum_and_difference(f: Field, a: Element, b: Element) -> tuple[Element, Elem
 def _lanewise_kummer(f: Field, line: KummerLine, x0: Element, uv: Coordinates) -> Coordinates:
     u, v, other_u, other_v = uv
     f.ir.phase("s + t and s - t, for the double and for the sum")
-    bu, av = f.carry(f.scale(u, line.a2 - line.b2)), f.carry(f.scale(v, line.a2 + line.b2))
-    double = _sum_and_difference(f, f.mul(bu, u), f.mul(av, v))
-    total = _sum_and_difference(f, f.mul(bu, other_u), f.mul(av, other_v))
+    weights = line.a2 - line.b2, line.a2 + line.b2
+    if f.scales_uncarried:  # which makes squares of two of the products
+        double = _sum_and_difference(f, *map(f.scale, (f.square(u), f.square(v)), weights))
+        products = f.mul(u, other_u), f.mul(v, other_v)
+        total = _sum_and_difference(f, *map(f.scale, products, weights))
+    else:
+        bu, av = (f.carry(f.scale(x, weight)) for x, weight in zip((u, v), weights))
+        double = _sum_and_difference(f, f.mul(bu, u), f.mul(av, v))
+        total = _sum_and_difference(f, f.mul(bu, other_u), f.mul(av, other_v))
     f.ir.phase("their squares, times (b^2, a^2, 1, x0)")
     z = f.square(total[1])
     return (
