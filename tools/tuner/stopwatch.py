@@ -11,7 +11,7 @@ import re
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from iced_x86 import Decoder
@@ -86,6 +86,11 @@ class Stopwatch:
 
 
 def race(watches: Sequence[Stopwatch], turns: int) -> list[float]:
-    """Each one's ticks, from the best fiftieth of its turns: those when it had the core alone."""
-    times = zip(*([watch.ticks() for watch in watches] for _ in range(turns)))
-    return [fmean(sorted(own)[: turns // 50 + 1]) for own in times]
+    """Each one's ticks with the core to itself.
+
+    A neighbour on the core slows a whole turn alike. So each is judged by its median share of a
+    turn, among the fastest quarter of the turns.
+    """
+    rows = sorted(([watch.ticks() for watch in watches] for _ in range(turns)), key=sum)
+    shares = zip(*([ticks / sum(row) for ticks in row] for row in rows[: turns // 4 + 1]))
+    return [median(own) * sum(rows[0]) for own in shares]

@@ -112,7 +112,9 @@ class Vector32(WholeProducts):
             ends = pairs[:1] + pairs[1:][-1:]
             return self.ir.sum([below(k), *(self.ir.mul(x, y) for x, y in ends)])
 
-        return cache(column)
+        # All before the fold: then the factors' registers are free for it.
+        columns = [column(k) for k in range(2 * len(a))]
+        return lambda k: columns[k] if k < len(columns) else self.ir.zero
 
     def _wrapped_square(self, a: Element) -> Columns | None:
         """Where the wrap is 2w and all fits, a high product x y is (2x)(w y), and needs no fold.
@@ -166,7 +168,8 @@ class Vector32(WholeProducts):
 
             a b = (1 - t)(low - t high) + t (a0 + a1)(b0 + b1)
 
-        `mixed` is where low and t high overlap, and serves twice. The differences may wrap; multiplied out, a column is bounded.
+        `mixed` is where low and t high overlap, and serves twice. The differences may wrap;
+        multiplied out, a column is bounded.
         """
         ir, h = self.ir, len(a) // 2
 
