@@ -7,17 +7,20 @@ enum {
     KUMMER_EACH_OPERATION(BY_MEMBER)
 };
 
-/* The body of a function that hands its arguments to a kernel. */
+/* The end of a function that hands its arguments to a kernel. */
+#define RETURN_FROM(kernel, operation, has_secrets, ...)                                           \
+    kummer_status status;                                                                          \
+    WITHIN_REACH_OF_WIPE(status = (kernel)->operation(kernel, __VA_ARGS__));                       \
+    if (has_secrets)                                                                               \
+        kummer_wipe_traces((kernel)->stack_bytes);                                                 \
+    return status
+/* The whole of one, with the choice of that kernel. */
 #define RETURN_FROM_KERNEL(algorithm, operation, has_secrets, ...)                                 \
     const kummer_kernel *kernel =                                                                  \
         kummer_choose(algorithm, (kummer_operation)OPERATION_##operation, 1);                      \
     if (kernel == NULL)                                                                            \
         return KUMMER_WRONG_ALGORITHM;                                                             \
-    kummer_status status;                                                                          \
-    WITHIN_REACH_OF_WIPE(status = kernel->operation(kernel, __VA_ARGS__));                         \
-    if (has_secrets)                                                                               \
-        kummer_wipe_traces(kernel->stack_bytes);                                                   \
-    return status
+    RETURN_FROM(kernel, operation, has_secrets, __VA_ARGS__)
 #define WITH_SECRETS true
 #define ALL_PUBLIC false
 
@@ -36,12 +39,14 @@ kummer_status kummer_shared_secret(const kummer_algorithm *group, uint8_t *secre
 kummer_status kummer_respond(const kummer_algorithm *group, uint8_t *public_key, uint8_t *secret,
                              const uint8_t *private_key, const uint8_t *peer)
 {
-    if (kummer_choose(group, KUMMER_RESPOND, 1) == NULL) {
+    const kummer_kernel *kernel = kummer_choose(group, KUMMER_RESPOND, 1);
+
+    if (kernel == NULL) {
         const kummer_status agreed = kummer_shared_secret(group, secret, private_key, peer);
 
         return agreed == KUMMER_OK ? kummer_public_key(group, public_key, private_key) : agreed;
     }
-    RETURN_FROM_KERNEL(group, respond, WITH_SECRETS, public_key, secret, private_key, peer);
+    RETURN_FROM(kernel, respond, WITH_SECRETS, public_key, secret, private_key, peer);
 }
 
 kummer_status kummer_check_encoding_vartime(const kummer_algorithm *group, const uint8_t *peer)
