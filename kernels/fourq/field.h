@@ -24,9 +24,8 @@ typedef struct fp2 {
 /* From [0, 2p] to [0, p], as 2^127 = 1. */
 INLINE fp fp_fold(uint128 a)
 {
-    const uint64_t high = (uint64_t)(a >> 64);
-    uint64_t low;
-    const uint64_t carry = __builtin_add_overflow((uint64_t)a, high >> 63, &low);
+    const uint64_t high = (uint64_t)(a >> 64), low = (uint64_t)a + (high >> 63);
+    const uint64_t carry = low < (uint64_t)a;
 
     INVARIANT(a <= 2 * FP_PRIME);
     return FP((high & INT64_MAX) + carry, low);

@@ -26,8 +26,7 @@ INLINE void fp_to_limbs(uint64_t *limbs, size_t stride, fp a)
 INLINE fp fp_from_limbs(const uint64_t *limbs, size_t stride)
 {
     const uint64_t middle = limbs[stride], top = limbs[2 * stride];
-    uint64_t low;
-    const uint64_t carry = __builtin_add_overflow(limbs[0], middle << RADIX, &low);
+    const uint64_t low = limbs[0] + (middle << RADIX), carry = low < limbs[0];
 
     INVARIANT(limbs[0] <= UINT64_C(3) << (RADIX - 1) && middle <= UINT64_C(3) << (RADIX - 1));
     INVARIANT(top <= UINT64_C(3) << (TOP_BITS - 1));
