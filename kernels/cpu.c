@@ -2,6 +2,7 @@
 
 #ifdef KUMMER_X86
 #include <cpuid.h>
+#include <string.h>
 
 /* XCR0's bits for the register state that the operating system saves (Intel SDM 1, 13.3). */
 enum {
@@ -14,14 +15,26 @@ static bool has_all(unsigned flags, unsigned wanted)
     return (flags & wanted) == wanted;
 }
 
-/* Of AMD's family 0x19, only Zen 4 has AVX-512. The family is the sum of two fields of leaf 1. */
-static bool is_amd_family_19(void)
+/* What makes one kernel faster than another, on a CPU with these features. */
+static cpu_features traits(cpu_features found)
 {
+    /* Ice Lake's four, Tiger Lake's two and Rocket Lake, which share a vector unit. */
+    static const unsigned char slow_models[] = {0x6A, 0x6C, 0x7D, 0x7E, 0x8C, 0x8D, 0xA7};
     unsigned eax, vendor, ebx, ecx, edx;
 
     __cpuid(0, eax, vendor, ecx, edx);
     __cpuid(1, eax, ebx, ecx, edx);
-    return vendor == signature_AMD_ebx && (eax >> 8 & 0xF) + (eax >> 20 & 0xFF) == 0x19;
+
+    /* Each is in two fields of leaf 1. */
+    const unsigned family = (eax >> 8 & 0xF) + (eax >> 20 & 0xFF);
+    const unsigned model = (eax >> 4 & 0xF) | (eax >> 12 & 0xF0);
+    const bool is_slow = vendor == signature_INTEL_ebx && family == 6 &&
+                         memchr(slow_models, (int)model, sizeof slow_models) != NULL;
+    /* Of AMD's family 0x19, only Zen 4 has AVX-512. */
+    const bool is_zen4 = vendor == signature_AMD_ebx && family == 0x19 && cpu_has(found, CPU_IFMA);
+    const cpu_features pace = is_slow ? CPU_SLOW_VPCLMUL : CPU_FAST_VPCLMUL;
+
+    return (cpu_has(found, CPU_VPCLMUL) ? pace : 0) | (is_zen4 ? CPU_SPLITS_ZMM : 0);
 }
 
 cpu_features kummer_probe_cpu(void)
@@ -46,8 +59,7 @@ cpu_features kummer_probe_cpu(void)
     if (has_all(saved, SAVES_ZMM) &&
         has_all(leaf7_ebx, bit_AVX512F | bit_AVX512VL | bit_AVX512DQ | bit_AVX512BW))
         found |= CPU_AVX512 | (has_all(leaf7_ebx, bit_AVX512IFMA) ? CPU_IFMA : 0);
-    if (cpu_has(found, CPU_IFMA) && is_amd_family_19())
-        found |= CPU_SPLITS_ZMM;
+    found |= traits(found);
 #ifdef KUMMER_EMULATE
     if (cpu_has(found, CPU_AVX512 | CPU_PCLMUL))
         found |= CPU_IFMA | CPU_VPCLMUL;

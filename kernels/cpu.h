@@ -26,7 +26,10 @@ enum {
     CPU_FAST_MULTIPLIER = 1 << 11, /* extends NEON: every other core */
     /* Extends IFMA. A trait: a 512-bit operation runs as two halves, one after the other. */
     CPU_SPLITS_ZMM = 1 << 10,
-    CPU_DIT = 1 << 9 /* data-independent timing can be switched on; no kernel needs it */
+    /* Extends VPCLMUL. A trait: a wide product takes twice as long to start as one of 128 bits. */
+    CPU_SLOW_VPCLMUL = 1 << 12,
+    CPU_FAST_VPCLMUL = 1 << 13, /* extends VPCLMUL: every other core */
+    CPU_DIT = 1 << 9            /* data-independent timing can be switched on; no kernel needs it */
 };
 
 static inline bool cpu_has(cpu_features features, cpu_features wanted)

@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from generator.fourq.lattice import DIGITS
 from generator.rows import LadderGroup
 from generator.table import GROUPS
 
@@ -20,7 +21,6 @@ CARRY_LESS_A_CYCLE = 0.5
 
 LADDERS = {group.name: group for group in GROUPS if isinstance(group, LadderGroup)}
 PRIME_CURVES = ("KL2519", "X25519", "KL2663", "KL448", "X448", "KL5211", "M1504058")
-FOURQ_ROUNDS = 64
 
 
 def _main_loop(library: Path, function: str) -> list[tuple[str, str]]:
@@ -47,7 +47,8 @@ def _binary_kernel(build: Path, backend: str) -> str:
     command = [str(build / "kummer-bench"), "-t0", "-oderive", f"--backend={backend}", "BKL251"]
     traced = {**os.environ, "KUMMER_TRACE": "1"}
     trace = subprocess.run(command, env=traced, capture_output=True, text=True, check=True).stderr
-    return re.findall(r"BKL251 derive kernel=(\w+)", trace)[0]
+    kernel = re.findall(r"BKL251 derive kernel=(\w+)", trace)[0]
+    return "avx512" if kernel == "icelake" else kernel  # whose ladder it borrows
 
 
 def _loops(build: Path, backend: str) -> Iterator[tuple[str, str, str, float]]:
@@ -57,7 +58,7 @@ def _loops(build: Path, backend: str) -> Iterator[tuple[str, str, str, float]]:
     binary_rounds = LADDERS["BKL251"].scalar.bits
     yield "BKL251", "derive", f"binary_ladder_{_binary_kernel(build, backend)}", binary_rounds
     if backend == "ifma":
-        yield "FourQ", "derive", "fourq_walk_ifma", FOURQ_ROUNDS
+        yield "FourQ", "derive", "fourq_walk_ifma", DIGITS - 1
         yield "BKL251", "derive-batch", "binary_ladder_ifmax4", binary_rounds / 4
     lanes = 4 if backend == "avx2" else 8
     for group in (LADDERS[name] for name in PRIME_CURVES[:2]):

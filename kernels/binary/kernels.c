@@ -20,17 +20,23 @@
      .shared_secret_batch = kummer_binary_shared_secrets,                                          \
      POINTS_OF_##curve},
 
+/* Another kernel's single ladder. The rest is left to those before it in the list. */
+#define LADDER_ALONE(label, curve, routines, features)                                             \
+    {BINARY_KERNEL(label, curve, routines, features), .stack_bytes = BINARY_STACK_BYTES,           \
+     .shared_secret = kummer_binary_shared_secret},
+
 /*
- * The last two use no IFMA. But every CPU with VPCLMULQDQ on 512 bits has it, and asking for it
+ * The last three use no IFMA. But every CPU with VPCLMULQDQ on 512 bits has it, and asking for it
  * keeps KUMMER_BACKEND=avx512 from them.
  */
 #ifdef KUMMER_X86
 #define CARRY_LESS(curve)                                                                          \
     COMPLETE("avx2", curve, avx2, CPU_PCLMUL)                                                      \
     COMPLETE("avx512", curve, avx512, CPU_AVX512 | CPU_PCLMUL)                                     \
-    COMPLETE("vpclmul", curve, vpclmul, CPU_VPCLMUL)                                               \
+    COMPLETE("vpclmul", curve, vpclmul, CPU_VPCLMUL | CPU_FAST_VPCLMUL)                            \
     COMPLETE("ifma", curve, ifma, CPU_IFMA | CPU_VPCLMUL)                                          \
-    COMPLETE("zen4", curve, zen4, CPU_IFMA | CPU_VPCLMUL | CPU_SPLITS_ZMM)
+    COMPLETE("zen4", curve, zen4, CPU_IFMA | CPU_VPCLMUL | CPU_SPLITS_ZMM)                         \
+    LADDER_ALONE("icelake", curve, avx512, CPU_IFMA | CPU_VPCLMUL | CPU_SLOW_VPCLMUL)
 #elif defined(KUMMER_AARCH64)
 #define CARRY_LESS(curve) COMPLETE("pmull", curve, pmull, CPU_PMULL)
 #else

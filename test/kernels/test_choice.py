@@ -17,11 +17,12 @@ CPUS = {
     "Nehalem": "",
     "Haswell with AVX switched off": "BMI",
     "Haswell": "AVX2 BMI PCLMUL",
-    "Zen 3": "AVX2 BMI PCLMUL VPCLMUL",
+    "Zen 3": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL",
     "Skylake-SP": "AVX2 BMI PCLMUL AVX512",
     "Cannon Lake": "AVX2 BMI PCLMUL AVX512 IFMA",
-    "Zen 4": "AVX2 BMI PCLMUL VPCLMUL AVX512 IFMA SPLITS_ZMM",
-    "Zen 5": "AVX2 BMI PCLMUL VPCLMUL AVX512 IFMA",
+    "Ice Lake": "AVX2 BMI PCLMUL VPCLMUL SLOW_VPCLMUL AVX512 IFMA",
+    "Zen 4": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA SPLITS_ZMM",
+    "Zen 5": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA",
     "Neoverse N1": "NEON PMULL SLOW_MULTIPLIER",
     "Neoverse V2": "NEON PMULL FAST_MULTIPLIER DIT",
 }
@@ -61,6 +62,22 @@ def test_haswell_runs_a_tuned_kernel(name):
 )
 def test_a_missing_feature_costs_only_the_kernels_that_need_it(features, backends):
     assert [backend_chosen(name, features) for name in ("KL2519", "BKL251", "FourQ")] == backends
+
+
+@with_x86_kernels
+@pytest.mark.parametrize(
+    ("features", "single", "batch"),
+    [
+        (CPUS["Zen 3"], "vpclmul", "vpclmul"),
+        (CPUS["Zen 4"], "zen4", "zen4"),
+        (CPUS["Zen 5"], "ifma", "ifma"),
+        (CPUS["Ice Lake"], "icelake", "ifma"),
+        ("AVX2 BMI PCLMUL VPCLMUL AVX512", "avx512", "avx512"),  # the same, under a ceiling
+    ],
+)
+def test_a_binary_ladder_is_only_as_wide_as_pays(features, single, batch):
+    calls = [(b"shared_secret", features), (b"shared_secret_batch", features, 128)]
+    assert [kernels_of("BKL251")[choice("BKL251", *call)][0] for call in calls] == [single, batch]
 
 
 @with_x86_kernels
