@@ -14,7 +14,7 @@ from generator.table import GROUPS
 
 from .results import Loop
 
-# Zen 5's vector units, at any width.
+# The vector units of AMD's cores from Zen 3 on. Zen 4 has half these rates at 512 bits.
 OPERATIONS_A_CYCLE = 4
 MULTIPLIES_A_CYCLE = 2
 CARRY_LESS_A_CYCLE = 0.5

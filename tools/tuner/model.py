@@ -1,4 +1,4 @@
-"""What llvm-mca makes of a block on the Intel cores that we cannot measure."""
+"""What llvm-mca makes of a block on two Intel cores, for tuning on any other CPU."""
 
 from __future__ import annotations
 
