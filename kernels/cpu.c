@@ -2,7 +2,6 @@
 
 #ifdef KUMMER_X86
 #include <cpuid.h>
-#include <string.h>
 
 /* XCR0's bits for the register state that the operating system saves (Intel SDM 1, 13.3). */
 enum {
@@ -15,11 +14,16 @@ static bool has_all(unsigned flags, unsigned wanted)
     return (flags & wanted) == wanted;
 }
 
+/* Of Intel's family 6: Ice Lake's four, Tiger Lake's two and Rocket Lake, which share a design. */
+static bool is_like_ice_lake(unsigned model)
+{
+    return model == 0x6A || model == 0x6C || model == 0x7D || model == 0x7E || model == 0x8C ||
+           model == 0x8D || model == 0xA7;
+}
+
 /* What makes one kernel faster than another, on a CPU with these features. */
 static cpu_features traits(cpu_features found)
 {
-    /* Ice Lake's four, Tiger Lake's two and Rocket Lake, which share a vector unit. */
-    static const unsigned char slow_models[] = {0x6A, 0x6C, 0x7D, 0x7E, 0x8C, 0x8D, 0xA7};
     unsigned eax, vendor, ebx, ecx, edx;
 
     __cpuid(0, eax, vendor, ecx, edx);
@@ -28,8 +32,7 @@ static cpu_features traits(cpu_features found)
     /* Each is in two fields of leaf 1. */
     const unsigned family = (eax >> 8 & 0xF) + (eax >> 20 & 0xFF);
     const unsigned model = (eax >> 4 & 0xF) | (eax >> 12 & 0xF0);
-    const bool is_slow = vendor == signature_INTEL_ebx && family == 6 &&
-                         memchr(slow_models, (int)model, sizeof slow_models) != NULL;
+    const bool is_slow = vendor == signature_INTEL_ebx && family == 6 && is_like_ice_lake(model);
     /* Of AMD's family 0x19, only Zen 4 has AVX-512. */
     const bool is_zen4 = vendor == signature_AMD_ebx && family == 0x19 && cpu_has(found, CPU_IFMA);
     const cpu_features pace = is_slow ? CPU_SLOW_VPCLMUL : CPU_FAST_VPCLMUL;
