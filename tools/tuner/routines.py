@@ -52,8 +52,8 @@ def _already_traced(program: Program, tuning: Tuning) -> Routine:
 
     def restore(_: Settings) -> Program:
         program.blocks = [replace(block, code=list(block.code)) for block in blocks]
-        for value, *own in recorded:
-            value.op, value.args, value.detail = own
+        for value, op, args, detail in recorded:
+            value.op, value.args, value.detail = op, args, detail
         return program
 
     straight = {"everywhere": (True,)} if len(blocks) == 1 else {}

@@ -38,8 +38,9 @@ def add_neighbours(f: Field, a: Iterable[Value], b: Element, lanes: Lanes) -> El
 def negate(f: Field, a: Element, lanes: Lanes) -> Iterator[Value]:
     """Limb by limb, so that each can be used before the next needs a register."""
     floor = [max(limb.high[i] for i in lanes) for limb in a]
-    by_xor = isinstance(f, LimbField) and not f.ir.target.write_masks
-    bias = (by_xor and f.bias_of_ones(floor)) or f.bias(floor)
+    bias = f.bias(floor)
+    if isinstance(f, LimbField) and not f.ir.target.write_masks:
+        bias = f.bias_of_ones(floor) or bias
     return (f.ir.subtract_from(c, limb, lanes) for c, limb in zip(bias, a))
 
 

@@ -284,7 +284,7 @@ class Ifma52(LimbField):
         return {s: self.shifted_sum(high, x >> s) for s, x in parts.items() if x}
 
     def product(self, a: Element, b: Element) -> Columns:
-        """Where it fits, a high column comes first, and the low one's chains start from its fold."""
+        """Where it fits, a high column comes first, and a low one's chains start from its fold."""
         ir, n = self.ir, self.n
         plain = cache(lambda k: self._horner(self._groups(a, b, k)))
         (_, wrap), *others = self.wraps

@@ -136,7 +136,7 @@ class Recorder:
 
     def shuffled(self, *parts: Callable[[], Sequence[Value]]) -> list[Value]:
         """The parts' results. Their operations take turns, each part's spread over the whole."""
-        code, progress, results = self.blocks[-1].code, {}, list[Value]()
+        code, progress, results = self.blocks[-1].code, dict[Value, float](), list[Value]()
         for part in parts:
             self._seen, start = {}, len(code)  # no part may count on another's coming first
             results += part()
