@@ -23,7 +23,6 @@ from .results import Results, Row
 TLS_GROUPS = "X25519 P-256 KL2519 FourQ BKL251 X448 KL448 KL5211"
 HYBRID_GROUPS = " ".join(["X25519MLKEM768", *(row.name for row in HYBRIDS)])
 COLD_GROUPS = "X25519 KL2519 FourQ BKL251 X448 KL448"
-NGINX_WEIGHT = 4
 PROCESSES = 5
 RETRY_SECONDS = 4
 OURS_AND_OPENSSLS = {row.name for row in (*GROUPS, *SIGNATURES, *HYBRIDS)}
@@ -57,6 +56,11 @@ def _bench(build: Path, seconds: float, arguments: str, baseline: Path | None = 
     return json.loads(done.stdout)
 
 
+def _nginx(build: Path, seconds: float) -> Any:
+    with copies.fresh(build) as copy:
+        return nginx.measure(build, copy / "conf", seconds)
+
+
 def medians(part: str, answers: list[Any]) -> list[Row]:
     """Each row's median over several processes: one alone can be unlucky throughout."""
     unit = statistics.median(answer["results"][0]["per_second"] for answer in answers)
@@ -74,6 +78,9 @@ def medians(part: str, answers: list[Any]) -> list[Row]:
 
 def _measure(results: Results, builds: Builds, run: Run, seconds: float) -> list[Row]:
     """Others' figures are kept from the runs of our best backend, to compare like with like."""
+    if run.part == "nginx":
+        answers = [_nginx(builds.ours, seconds / PROCESSES) for _ in range(PROCESSES)]
+        return [replace(row, run=run.title) for row in medians(run.part, answers)]
     build = builds.later if builds.later and run.part.startswith("later") else builds.ours
     baseline = builds.baseline if run.part.endswith("evp") else None
     arguments = f"{run.options} {run.names}"
@@ -133,6 +140,7 @@ def _plan(results: Results) -> list[Run]:
         Run("Ed25519 certificates", "ed25519-tls", 1, f"--tls -c Ed25519 -o {sides}", "X25519"),
         Run("threads", "threads", 2, threads, "X25519 KL2519"),
         Run("handshakes on threads", "threads", 2, f"{threads} --tls -o tls-both", "X25519 KL2519"),
+        *[Run("nginx", "nginx", 8, "")] * (not nginx.obstacle(results.openssl)),
     ]
 
 
@@ -142,7 +150,7 @@ def _settle(results: Results, builds: Builds, run: Run, doubtful: list[Row]) -> 
     narrower = replace(run, names=" ".join(sorted(names)) or "X25519")
     for new in _measure(results, builds, narrower, RETRY_SECONDS):
         for old in doubtful:
-            if new.identity == old.identity and new.spread < old.spread:
+            if new.identity == old.identity and trust.improves_on(new, old):
                 rate = old.per_second * old.u / new.u  # at the clock rate of the rows around it
                 results.rows[results.rows.index(old)] = replace(new, per_second=rate)
 
@@ -168,15 +176,12 @@ def everything(builds: Builds, seconds: float) -> Results:
     for backend in results.backends[1:] if results.backend != "neon" else ():
         results.loops += bounds.count(build, backend)
     runs = _plan(results)
-    share = seconds / (sum(run.weight for run in runs) + NGINX_WEIGHT)
+    share = seconds / sum(run.weight for run in runs)
     for number, run in enumerate(runs, 1):
-        print(f"[{number}/{len(runs) + 1}] {run.title}", file=sys.stderr)
+        print(f"[{number}/{len(runs)}] {run.title}", file=sys.stderr)
         known = {row.identity for row in results.rows}
         rows = _measure(results, builds, run, share * run.weight)
         results.rows += [row for row in rows if row.identity not in known]
-    obstacle = nginx.obstacle(results.openssl)
-    print(f"[{len(runs) + 1}/{len(runs) + 1}] nginx", obstacle, file=sys.stderr)
-    if not obstacle:
-        with copies.fresh(build) as copy:
-            results.rows += nginx.measure(build, copy / "conf", share * NGINX_WEIGHT)
+    if obstacle := nginx.obstacle(results.openssl):
+        print("nginx", obstacle, file=sys.stderr)
     return results

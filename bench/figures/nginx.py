@@ -13,9 +13,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
+from typing import Any
 
 from . import servers
-from .results import Row
 
 PROGRAM = servers.find("nginx")
 STOCK = Path(os.devnull)
@@ -97,11 +98,21 @@ def _rate(server: Nginx, client_conf: Path, group: str, certificate: Path) -> fl
     return ROUND / (server.cpu_seconds - before)
 
 
-def measure(build: Path, confs: Path, seconds: float) -> list[Row]:
+def against_the_first(turns: list[list[float]]) -> list[float]:
+    """Each server's time as a multiple of the first's, from the rates of turns that all took.
+
+    A round is too long to be undisturbed, so a server's best one is luck. Neighbours in time
+    are disturbed alike.
+    """
+    return [median(turn[0] / turn[i] for turn in turns) for i in range(len(turns[0]))]
+
+
+def measure(build: Path, confs: Path, seconds: float) -> dict[str, Any]:
+    """In the form of kummer-bench's answer. The unit is OpenSSL alone, with X25519."""
     tls, dropin = confs / "kummer-tls.cnf", confs / "kummer-dropin.cnf"
     cases = [("X25519", STOCK), ("X25519", dropin), ("KL2519", tls)]
     cases += [("X448", STOCK), ("X448", dropin)]
-    rates = [0.0] * len(cases)
+    turns: list[list[float]] = []
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         certificate, key = folder / "certificate.pem", folder / "key.pem"
@@ -113,10 +124,19 @@ def measure(build: Path, confs: Path, seconds: float) -> list[Row]:
             for group, conf in cases
         ]
         deadline = time.monotonic() + seconds
-        while not all(rates) or time.monotonic() < deadline:
-            for i, (group, _) in enumerate(cases):
-                rates[i] = max(rates[i], _rate(running[i], tls, group, certificate))
-    return [
-        Row("nginx", group, "connection", "openssl" if conf == STOCK else conf.name, round(rate, 1))
-        for (group, conf), rate in zip(cases, rates, strict=True)
+        while not turns or time.monotonic() < deadline:
+            pairs = zip(running, cases, strict=True)
+            turns.append([_rate(server, tls, group, certificate) for server, (group, _) in pairs])
+    unit = median(turn[0] for turn in turns)
+    rows = [
+        {
+            "algorithm": group,
+            "operation": "connection",
+            "code": "openssl" if conf == STOCK else conf.name,
+            "per_second": unit / u,
+            "u": u,
+            "share": 0,
+        }
+        for (group, conf), u in zip(cases, against_the_first(turns), strict=True)
     ]
+    return {"results": rows}

@@ -26,6 +26,11 @@ def doubtful(rows: Iterable[Row]) -> list[Row]:
     return [r for r in rows if _is_published(r) and r.spread > LOOSER_LIMITS.get(r.part, LIMIT)]
 
 
+def improves_on(again: Row, first: Row) -> bool:
+    """A neighbour that stays throughout makes processes agree on a time that is too long."""
+    return again.spread < first.spread and again.cycles <= first.cycles * (1 + LIMIT)
+
+
 def describe(row: Row) -> str:
     what = f"{row.algorithm} {row.operation} ({row.part}, {row.code} {row.backend}".rstrip()
     return f"{what}): its runs disagree by {row.spread:.0%}"

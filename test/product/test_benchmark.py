@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 import needs
-from figures import copies, handshakes, markdown, measure, tables, targets, trust
+from figures import copies, handshakes, markdown, measure, nginx, tables, targets, trust
 from figures.papers import PUBLISHED
 from figures.results import BACKENDS, Results, Row
 from generator.table import EDDSA, GROUPS, SIGNATURES
@@ -166,6 +166,18 @@ def test_one_unlucky_process_is_outvoted_and_several_are_noticed(times, median, 
     row = {"algorithm": "A", "operation": "derive", "code": "kummer", "per_second": 1, "share": 0}
     (middle,) = measure.medians("evp", [{"results": [row | {"u": u}]} for u in times])
     assert (middle.u, bool(trust.doubtful([middle]))) == (median, doubted)
+
+
+@pytest.mark.parametrize(
+    ("spread", "cycles", "taken"), [(0.02, 1000, True), (0.02, 1300, False), (0.3, 1000, False)]
+)
+def test_a_second_try_counts_only_if_steadier_and_undisturbed(spread, cycles, taken):
+    first = Row("tls", "A", "tls-client", "kummer", 1, cycles=1000, spread=0.2)
+    assert trust.improves_on(replace(first, spread=spread, cycles=cycles), first) == taken
+
+
+def test_one_lucky_round_does_not_decide_between_servers():
+    assert nginx.against_the_first([[100, 125], [60, 75], [170, 120]]) == [1, 0.8]
 
 
 def test_figures_whose_runs_disagree_are_not_published(invented, tmp_path):
