@@ -12,15 +12,17 @@ from iced_x86 import Decoder, FlowControl, Formatter, FormatterSyntax, Instructi
 # Skylake has no IFMA, but its model takes that for any other multiplication.
 CORES = {"Skylake": "skylake-avx512", "Golden Cove": "sapphirerapids"}
 ROUNDS = 12
+INSTRUCTIONS = 2000  # a short loop gets more rounds, or its start would count for much
 
 
 def cycles(code: list[Instruction], core: str) -> float:
     """For one round."""
     text = "\n".join(map(Formatter(FormatterSyntax.GAS).format, code))
-    command = ["llvm-mca-19", "-mtriple=x86_64", f"-mcpu={CORES[core]}", f"-iterations={ROUNDS}"]
+    rounds = max(ROUNDS, INSTRUCTIONS // len(code))
+    command = ["llvm-mca-19", "-mtriple=x86_64", f"-mcpu={CORES[core]}", f"-iterations={rounds}"]
     command += ["-mattr=+avx512ifma,+vpclmulqdq", "-all-views=false", "-summary-view"]
     report = subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
-    return int(re.findall(r"Total Cycles: +(\d+)", report)[0]) / ROUNDS
+    return int(re.findall(r"Total Cycles: +(\d+)", report)[0]) / rounds
 
 
 def on_each_core(code: list[Instruction]) -> dict[str, float]:
