@@ -24,6 +24,7 @@ PLAIN = {
 }
 MERGING = {"blend": "vpblendmq", "add_into": "vpaddq", "sub_into": "vpsubq"}
 SHIFTS = {"shift_left": "vpsllq", "shift_left_word": "vpsllq", "shift_right": "vpsrlq"}
+SHIFTS |= {"word_up": "vpslldq", "word_down": "vpsrldq"}  # within each pair of lanes
 WIDENING = {"load_all": "vpbroadcastq", "load_mask": "vpbroadcastb", "load_masks": "vpmovsxbq"}
 # vpternlogq's truth tables, for (first, second, third).
 THIRD_IF_SECOND_ELSE_FIRST, XOR_OF_THREE = 0xB8, 0x96
@@ -35,6 +36,14 @@ def order_of(value: Value) -> Lanes | None:
     if value.op == "permute_into":
         return value.detail[1]
     return value.detail if value.op == "permute" else None
+
+
+def _shift_in_zeros(value: Value, zero: Value) -> None:
+    """A word that changes sides in its pair, beside a zero, needs no register to hold the zero."""
+    if value.op == "pair_up" and value.detail == (1, 0) and zero in value.args:
+        a, b = value.args
+        value.op, value.args = ("word_up", (b,)) if a is zero else ("word_down", (a,))
+        value.detail = 8  # bytes
 
 
 def _packed(fields: Sequence[int], width: int) -> str:
@@ -50,6 +59,9 @@ class Vectors(Nasm):
         self.registers = [f"{prefix}{i}" for i in range(program.target.registers)]
         self.move = "vmovdqu64" if self.evex else "vmovdqu"
         self.lane_masks: dict[Lanes, str] = {}
+        for block in program.blocks if self.width == 16 else ():
+            for value in block.code:
+                _shift_in_zeros(value, program.zero)
 
     def is_destructive(self, value: Value) -> bool:
         return value.op in DESTRUCTIVE or (value.op == "select" and self.evex)
