@@ -177,7 +177,7 @@ def test_unwind_data_follows_the_stack_pointer(build):
 
 # ---- Proofs ----
 
-QUICK = "X25519", "KL2519", "BKL251"
+QUICK = "X25519", "KL2519", "BKL251", "FourQ"
 
 
 @pytest.mark.parametrize("name", [n if n in QUICK else full(n) for n in [*GROUPS, *EDDSA]])

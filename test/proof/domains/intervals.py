@@ -197,18 +197,21 @@ def fits(form: Form, bits: int) -> bool:
     return False
 
 
+def _is_folded_back(floor: Floor, weight: int, form: Form) -> bool:
+    """At the weight that it was taken off with, it and its remainder just make up the dividend."""
+    share = form.get(floor.remainder, 0)
+    return floor.high - floor.low == 1 and share != 0 and weight != share << floor.bits
+
+
 def _cases(form: Form) -> tuple[Floor, list[tuple[int, int]]] | None:
     """A carry that was folded back in, as in (x mod 2^256) + 38 carry, and the form's bounds for
     each of that carry's two values.
     """
     for earlier, scale in islice(_earlier_forms(form, 0, {}), NEAR):
-        for floor, c in earlier.items():
-            if isinstance(floor, Floor) and floor.high - floor.low == 1:
-                share = earlier.get(floor.remainder, 0)
-                if share and c != share << floor.bits:  # or else the two just make up x
-                    return floor, [
-                        _given(earlier, scale, floor, v) for v in (floor.low, floor.high)
-                    ]
+        for seen in earlier, _without_names(earlier):  # a name may hide the remainder
+            for floor, c in seen.items():
+                if isinstance(floor, Floor) and _is_folded_back(floor, c, seen):
+                    return floor, [_given(seen, scale, floor, v) for v in (floor.low, floor.high)]
     return None
 
 
