@@ -58,7 +58,7 @@ def _loops(build: Path, backend: str) -> Iterator[tuple[str, str, str, float]]:
     binary_rounds = LADDERS["BKL251"].scalar.bits
     yield "BKL251", "derive", f"binary_ladder_{_binary_kernel(build, backend)}", binary_rounds
     if backend == "ifma":
-        yield "FourQ", "derive", "fourq_walk_ifma", DIGITS - 1
+        yield "FourQ", "derive", "fourq_walk_ifma", DIGITS - 1  # the top digit starts the sum
         yield "BKL251", "derive-batch", "binary_ladder_ifmax4", binary_rounds / 4
     lanes = 4 if backend == "avx2" else 8
     for group in (LADDERS[name] for name in PRIME_CURVES[:2]):

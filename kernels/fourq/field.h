@@ -21,7 +21,7 @@ typedef struct fp2 {
 #define FP_PRIME FP(INT64_MAX, UINT64_MAX)
 #define ROOT_SQUARINGS 125 /* (p + 1)/4 is 2 to this power */
 
-/* From [0, 2p] to [0, p], as 2^127 = 1. */
+/* From [0, 2p] to [0, p], as 2^127 = 1. __builtin_add_overflow may branch at -O0 and -Og. */
 INLINE fp fp_fold(uint128 a)
 {
     const uint64_t high = (uint64_t)(a >> 64), low = (uint64_t)a + (high >> 63);

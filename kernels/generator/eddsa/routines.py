@@ -68,8 +68,8 @@ def power(row: EdDSA, architecture: str = "") -> Program:
 def kernels_of(row: EdDSA) -> list[Kernel]:
     """The prover does not accept the walks on MULX.
 
-    On avx2x4 a round overflows the decoded-instruction cache of the cores that would run it, and a
-    batch is then slower than single calls: by a fifth on Zen 3.
+    On avx2x4 a batch is slower than single calls, by a fifth on Zen 3: a round of 30 KB or more
+    probably overflows the cache of decoded instructions.
     """
     return [k for k in kernels(row.group.field) if k.name not in ("mulx", "avx2x4")]
 

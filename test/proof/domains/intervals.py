@@ -198,7 +198,7 @@ def fits(form: Form, bits: int) -> bool:
 
 
 def _is_folded_back(floor: Floor, weight: int, form: Form) -> bool:
-    """At the weight that it was taken off with, it and its remainder just make up the dividend."""
+    """Whether a carry stands beside its remainder at a new weight: at its own, they make up x."""
     share = form.get(floor.remainder, 0)
     return floor.high - floor.low == 1 and share != 0 and weight != share << floor.bits
 

@@ -59,6 +59,7 @@ class Vectors(Nasm):
         self.registers = [f"{prefix}{i}" for i in range(program.target.registers)]
         self.move = "vmovdqu64" if self.evex else "vmovdqu"
         self.lane_masks: dict[Lanes, str] = {}
+        # Only at 128 bits: the wider routines' schedules were tuned with the shuffles.
         for block in program.blocks if self.width == 16 else ():
             for value in block.code:
                 _shift_in_zeros(value, program.zero)
