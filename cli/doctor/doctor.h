@@ -5,7 +5,7 @@
 #include <openssl/conf.h>
 #include <openssl/provider.h>
 
-#include "../tool.h"
+#include "../key/tool.h"
 
 /* doctor.c. Each prints one line of the report; a problem also makes the exit status 1. */
 void say(const char *topic, const char *message, ...) __attribute__((format(printf, 2, 3)));
