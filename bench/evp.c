@@ -165,7 +165,7 @@ static const struct {
 
 static unsigned abilities(const char *name, bool ours)
 {
-    const kummer_algorithm *algorithm = ours ? kummer_find_any(name) : NULL;
+    const kummer_algorithm *algorithm = ours ? kummer_find(name) : NULL;
 
     if (strstr(name, "MLKEM") != NULL)
         return GENERATES | ENCAPSULATES;

@@ -9,7 +9,7 @@
 /* A signature under each of many keys. */
 typedef struct signed_batch {
     kummer_verifying_key keys[BATCH_SIZE];
-    uint8_t signatures[BATCH_SIZE][KUMMER_LONGEST_SIGNATURE_SIZE];
+    uint8_t signatures[BATCH_SIZE][KUMMER_MAX_SIGNATURE_SIZE];
     kummer_signed_message items[BATCH_SIZE];
 } signed_batch;
 
@@ -22,7 +22,7 @@ typedef struct library_state {
     size_t turn;
     uint8_t point[2 * KUMMER_MAX_KEY_SIZE];
     uint8_t messages[MESSAGES][MESSAGE_SIZE];
-    uint8_t signatures[MESSAGES][KUMMER_LONGEST_SIGNATURE_SIZE];
+    uint8_t signatures[MESSAGES][KUMMER_MAX_SIGNATURE_SIZE];
     uint8_t private_keys[BATCH_SIZE * KUMMER_MAX_KEY_SIZE];
     uint8_t peers[BATCH_SIZE * KUMMER_MAX_KEY_SIZE];
     uint8_t output[BATCH_SIZE * KUMMER_MAX_KEY_SIZE];
@@ -35,7 +35,7 @@ typedef struct hasher {
     size_t size;
 } hasher;
 
-static int digest(void *opaque, uint8_t out[64], const kummer_span *parts, size_t count)
+static int digest(void *opaque, uint8_t *out, const kummer_span *parts, size_t count)
 {
     const hasher *with = opaque;
     int done = EVP_DigestInit_ex2(with->context, with->md, NULL);

@@ -11,7 +11,7 @@ static bool all_kernels_right = true;
 
 static void add_name(job_list *list, const options *given, const char *name)
 {
-    const kummer_algorithm *algorithm = kummer_find_any(name);
+    const kummer_algorithm *algorithm = kummer_find(name);
     const bool signs = kummer_signature_size(algorithm) != 0;
 
     if (given->mode == EACH_KERNEL) {

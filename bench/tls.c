@@ -53,7 +53,7 @@ static OSSL_LIB_CTX *library_of(struct configuration *configuration)
 
 static bool is_new(const char *name)
 {
-    const kummer_algorithm *algorithm = kummer_find_any(name);
+    const kummer_algorithm *algorithm = kummer_find(name);
 
     return algorithm != NULL ? !algorithm->standard : find_name(hybrid_names, name) != NULL;
 }

@@ -26,9 +26,8 @@ endfunction()
 
 # libkummer.so, which exports kummer.h alone.
 add_library(kummer_library SHARED)
-set_target_properties(kummer_library PROPERTIES OUTPUT_NAME kummer VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY
-                      "${CMAKE_BINARY_DIR}")
+set_target_properties(kummer_library PROPERTIES OUTPUT_NAME kummer SOVERSION 1
+                      LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
 set_target_properties(kummer_kernels kummer_library PROPERTIES LINKER_LANGUAGE C)
 
 kummer_generate(MODULE registry OUTPUT table.h table.c DEPENDS registry.py)

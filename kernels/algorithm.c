@@ -39,36 +39,17 @@ const char *kummer_status_text(kummer_status status)
     return "unknown status";
 }
 
-const kummer_algorithm *kummer_any_algorithm_at(size_t index)
+const kummer_algorithm *kummer_algorithm_at(size_t index)
 {
     return index < sizeof algorithms / sizeof algorithms[0] ? algorithms[index] : NULL;
 }
 
-const kummer_algorithm *kummer_find_any(const char *name)
+const kummer_algorithm *kummer_find(const char *name)
 {
-    for (size_t i = 0; name != NULL && kummer_any_algorithm_at(i) != NULL; i++)
+    for (size_t i = 0; name != NULL && kummer_algorithm_at(i) != NULL; i++)
         if (strcasecmp(name, algorithms[i]->name) == 0)
             return algorithms[i];
     return NULL;
-}
-
-/* Programs were built with buffers of these sizes. The schemes that pass them are listed last. */
-static const kummer_algorithm *if_it_fits(const kummer_algorithm *algorithm)
-{
-    const bool fits = kummer_signature_size(algorithm) <= KUMMER_MAX_SIGNATURE_SIZE &&
-                      kummer_hash_size(algorithm) <= 64;
-
-    return fits ? algorithm : NULL;
-}
-
-const kummer_algorithm *kummer_algorithm_at(size_t index)
-{
-    return if_it_fits(kummer_any_algorithm_at(index));
-}
-
-const kummer_algorithm *kummer_find(const char *name)
-{
-    return if_it_fits(kummer_find_any(name));
 }
 
 const char *kummer_name(const kummer_algorithm *algorithm)

@@ -64,7 +64,7 @@ static bool describe_groups(kp_host *host, const kp_settings *settings, OSSL_CAL
     bool ok = true;
 
     for (size_t i = 0; ok && i < KP_TYPE_COUNT; i++) {
-        const kummer_algorithm *row = kummer_any_algorithm_at(i);
+        const kummer_algorithm *row = kummer_algorithm_at(i);
         tls_group group = {row->name, settings->code_points[i], (unsigned)row->security_bits, 0,
                            row->standard};
 
@@ -108,9 +108,9 @@ static bool describe_schemes(const kp_settings *settings, OSSL_CALLBACK *callbac
     bool ok = true;
 
     for (size_t i = 0; ok && i < KP_TYPE_COUNT; i++)
-        if (settings->offered[i] && kummer_any_algorithm_at(i)->signature_size != 0 &&
-            !kummer_any_algorithm_at(i)->standard)
-            ok = describe_scheme(kummer_any_algorithm_at(i), settings->code_points[i], callback,
+        if (settings->offered[i] && kummer_algorithm_at(i)->signature_size != 0 &&
+            !kummer_algorithm_at(i)->standard)
+            ok = describe_scheme(kummer_algorithm_at(i), settings->code_points[i], callback,
                                  argument);
     return ok;
 }

@@ -70,9 +70,9 @@ bool kp_register_objects(const kp_host *host, const kp_settings *settings)
     (void)OBJ_sn2nid("kummer");
     pthread_mutex_lock(&registering);
     for (size_t i = 0; ok && i < KP_TYPE_COUNT; i++)
-        if (settings->offered[i] && !kummer_any_algorithm_at(i)->standard)
-            ok = register_object(host, kummer_any_algorithm_at(i)) &&
-                 register_key_id(host, kummer_any_algorithm_at(i));
+        if (settings->offered[i] && !kummer_algorithm_at(i)->standard)
+            ok = register_object(host, kummer_algorithm_at(i)) &&
+                 register_key_id(host, kummer_algorithm_at(i));
     pthread_mutex_unlock(&registering);
     return ok;
 }

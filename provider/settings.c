@@ -15,7 +15,7 @@
 /* NULL for a hybrid. */
 static const kummer_algorithm *algorithm_at(size_t row)
 {
-    return row < KP_TYPE_COUNT ? kummer_any_algorithm_at(row) : NULL;
+    return row < KP_TYPE_COUNT ? kummer_algorithm_at(row) : NULL;
 }
 
 static const char *name_at(size_t row)

@@ -50,7 +50,7 @@ static void describe(const OSSL_PROVIDER *provider)
     say("provider", "kummer %s loads", version);
     say("backend", "%.*s%s%s", (int)strcspn(backend, " ,;)"), backend,
         ceiling != NULL ? ", under KUMMER_BACKEND=" : "", ceiling != NULL ? ceiling : "");
-    for (; (algorithm = kummer_any_algorithm_at(known)) != NULL; known++)
+    for (; (algorithm = kummer_algorithm_at(known)) != NULL; known++)
         offered += provider_of(kummer_name(algorithm), "provider=kummer") != NULL;
     say("algorithms", "%zu of %zu", offered, known);
 }

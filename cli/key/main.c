@@ -49,7 +49,7 @@ static _Noreturn void print_help(void)
     const kummer_algorithm *algorithm;
 
     fputs(usage, stdout);
-    for (size_t i = 0; (algorithm = kummer_any_algorithm_at(i)) != NULL; i++)
+    for (size_t i = 0; (algorithm = kummer_algorithm_at(i)) != NULL; i++)
         printf("%s %s", i % 7 == 0 ? "\n " : "", kummer_name(algorithm));
     putchar('\n');
     finish(true);
@@ -77,7 +77,7 @@ static void take_option(request *asked, int letter)
             choice(optarg, format_names, BASE64, "raw, hex, base64, pem or der");
         break;
     case 'a':
-        if ((asked->said.algorithm = kummer_find_any(optarg)) == NULL)
+        if ((asked->said.algorithm = kummer_find(optarg)) == NULL)
             fail("unknown algorithm \"%s\"; --help lists them", optarg);
         break;
     case 'k':

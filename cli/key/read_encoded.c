@@ -147,7 +147,7 @@ void read_encoded(bare_key *key, kummer_span input, const source *said)
     EVP_PKEY *decoded = decode_der(der ? input : unwrap_pem(key, input, said), said);
     const char *name = EVP_PKEY_get0_type_name(decoded);
 
-    if ((key->algorithm = kummer_find_any(name)) == NULL)
+    if ((key->algorithm = kummer_find(name)) == NULL)
         fail("%s holds a key of type %s, which is not one of kummer's", said->name, name);
     if (said->algorithm != NULL && said->algorithm != key->algorithm)
         fail("%s holds a %s key, not %s", said->name, name, kummer_name(said->algorithm));

@@ -17,8 +17,7 @@ typedef struct separated_hash {
     uint8_t prefix[LONGEST_LABEL + 2 + KUMMER_MAX_CONTEXT_SIZE];
 } separated_hash;
 
-static int digest_with_prefix(void *context, uint8_t out[64], const kummer_span *parts,
-                              size_t count)
+static int digest_with_prefix(void *context, uint8_t *out, const kummer_span *parts, size_t count)
 {
     const separated_hash *self = context;
     kummer_span replaced[MOST_PARTS] = {{self->prefix, self->size}};

@@ -34,15 +34,13 @@ extern "C" {
 #define KUMMER_MUST_CHECK __attribute__((warn_unused_result))
 
 #define KUMMER_VERSION_MAJOR 0
-#define KUMMER_VERSION_MINOR 2
+#define KUMMER_VERSION_MINOR 3
 #define KUMMER_VERSION_PATCH 0
 
-/* Enough for every algorithm that kummer_find() and kummer_algorithm_at() give. */
+/* Enough for every algorithm. */
 #define KUMMER_MAX_KEY_SIZE 66
-#define KUMMER_MAX_SIGNATURE_SIZE 67
-/* Enough for all in this release. Ed448 needs these, and kummer_find_any(). */
-#define KUMMER_LONGEST_SIGNATURE_SIZE 114
-#define KUMMER_LONGEST_HASH_SIZE 114
+#define KUMMER_MAX_SIGNATURE_SIZE 114
+#define KUMMER_MAX_HASH_SIZE 114
 
 typedef enum kummer_status {
     KUMMER_OK = 0,
@@ -56,7 +54,7 @@ typedef enum kummer_status {
     KUMMER_BAD_DOMAIN = 8 /* a context that is too long, or a prehash of the wrong size */
 } kummer_status;
 
-/* The running library's version, such as "0.2.0". */
+/* The running library's version, such as "0.3.0". */
 KUMMER_API const char *kummer_version(void);
 /* A phrase in English, for any value. */
 KUMMER_API const char *kummer_status_text(kummer_status status);
@@ -74,13 +72,6 @@ typedef struct kummer_algorithm kummer_algorithm;
 KUMMER_API const kummer_algorithm *kummer_find(const char *name);
 /* Each in turn, from index 0; NULL past the last. */
 KUMMER_API const kummer_algorithm *kummer_algorithm_at(size_t index);
-/*
- * Those two leave out a scheme whose signatures pass KUMMER_MAX_SIGNATURE_SIZE or whose hash passes
- * 64 bytes, as Ed448's do. These leave out nothing, and are for a caller that goes by
- * kummer_signature_size() and kummer_hash_size().
- */
-KUMMER_API const kummer_algorithm *kummer_find_any(const char *name);
-KUMMER_API const kummer_algorithm *kummer_any_algorithm_at(size_t index);
 KUMMER_API const char *kummer_name(const kummer_algorithm *algorithm);
 KUMMER_API size_t kummer_private_size(const kummer_algorithm *algorithm);
 /* Also the size of a group's shared secret. */
@@ -134,7 +125,7 @@ typedef struct kummer_span {
  * caller's job.
  */
 typedef struct kummer_hash {
-    int (*digest)(void *context, uint8_t out[64], const kummer_span *parts, size_t count);
+    int (*digest)(void *context, uint8_t *out, const kummer_span *parts, size_t count);
     void *context;
 } kummer_hash;
 
@@ -246,14 +237,6 @@ KUMMER_API kummer_status kummer_point_to_key(const kummer_algorithm *group, uint
  */
 KUMMER_API kummer_status kummer_point_from_key(const kummer_algorithm *group, uint8_t *point,
                                                const uint8_t *public_key, int odd);
-
-/* The same three, for the prime lines alone. */
-KUMMER_API kummer_status kummer_legendre_multiply(const kummer_algorithm *line, uint8_t *product,
-                                                  const uint8_t *scalar, const uint8_t *point);
-KUMMER_API kummer_status kummer_legendre_to_line(const kummer_algorithm *line, uint8_t *coordinate,
-                                                 const uint8_t *point);
-KUMMER_API kummer_status kummer_legendre_from_line(const kummer_algorithm *line, uint8_t *point,
-                                                   const uint8_t *coordinate, int odd);
 
 #ifdef __cplusplus
 }

@@ -200,27 +200,3 @@ kummer_status legendre_from_line(const kummer_kernel *kernel, uint8_t *point,
     write_point(curve, point, &result);
     return KUMMER_OK;
 }
-
-/* NULL, which every operation refuses, for a group of another kind. */
-static const kummer_algorithm *if_prime_line(const kummer_algorithm *group)
-{
-    return group != NULL && group->kernels->point_multiply == legendre_multiply ? group : NULL;
-}
-
-kummer_status kummer_legendre_multiply(const kummer_algorithm *line, uint8_t *product,
-                                       const uint8_t *scalar, const uint8_t *point)
-{
-    return kummer_point_multiply(if_prime_line(line), product, scalar, point);
-}
-
-kummer_status kummer_legendre_to_line(const kummer_algorithm *line, uint8_t *coordinate,
-                                      const uint8_t *point)
-{
-    return kummer_point_to_key(if_prime_line(line), coordinate, point);
-}
-
-kummer_status kummer_legendre_from_line(const kummer_algorithm *line, uint8_t *point,
-                                        const uint8_t *coordinate, int odd)
-{
-    return kummer_point_from_key(if_prime_line(line), point, coordinate, odd);
-}

@@ -20,8 +20,7 @@ static int extendable(void *state, uint8_t out[DIGEST_SIZE], const kummer_span *
 
 static int longest(void *state, uint8_t *out, const kummer_span *parts, size_t count)
 {
-    return absorb(state, parts, count) &&
-           EVP_DigestFinalXOF(state, out, KUMMER_LONGEST_HASH_SIZE) > 0;
+    return absorb(state, parts, count) && EVP_DigestFinalXOF(state, out, KUMMER_MAX_HASH_SIZE) > 0;
 }
 
 static int fixed(void *state, uint8_t out[DIGEST_SIZE], const kummer_span *parts, size_t count)
@@ -41,7 +40,7 @@ bool kp_hash_open(kummer_hash *hash, kp_type *scheme)
         return KP_FAIL(scheme->host, KP_LIBCRYPTO_FAILED, "%s", scheme->algorithm->digest);
     }
     hash->digest = (EVP_MD_get_flags(digest) & EVP_MD_FLAG_XOF) != 0 ? extendable : fixed;
-    if (scheme->algorithm->hash_size == KUMMER_LONGEST_HASH_SIZE)
+    if (scheme->algorithm->hash_size == KUMMER_MAX_HASH_SIZE)
         hash->digest = longest;
     hash->context = state;
     return true;

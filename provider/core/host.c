@@ -60,7 +60,7 @@ bool kp_host_open(kp_host *host, const OSSL_DISPATCH *core)
 {
     for (size_t i = 0; i < KP_TYPE_COUNT; i++) {
         host->types[i].host = host;
-        host->types[i].algorithm = kummer_any_algorithm_at(i);
+        host->types[i].algorithm = kummer_algorithm_at(i);
     }
     host->tracing = is_tracing();
     host->shares_libcrypto = core_is_our_libcrypto(host);

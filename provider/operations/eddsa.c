@@ -240,7 +240,7 @@ static int digest_init(void *context, const char *digest, void *key, const OSSL_
 
 /* Gives the domain, and replaces the message with its digest if the instance signs that. */
 static bool prepare(signer *self, kummer_domain *domain, kummer_span *message,
-                    uint8_t digest[KUMMER_LONGEST_HASH_SIZE])
+                    uint8_t digest[KUMMER_MAX_HASH_SIZE])
 {
     const instance *chosen = self->instance;
 
@@ -270,7 +270,7 @@ static int sign(void *context, unsigned char *signature, size_t *size, size_t ro
 {
     signer *self = context;
     kummer_span message = {bytes, byte_count};
-    uint8_t digest[KUMMER_LONGEST_HASH_SIZE];
+    uint8_t digest[KUMMER_MAX_HASH_SIZE];
     kummer_domain domain;
 
     if (!has_key(self))
@@ -300,7 +300,7 @@ static int verify(void *context, const unsigned char *signature, size_t size,
 {
     signer *self = context;
     kummer_span message = {bytes, byte_count};
-    uint8_t digest[KUMMER_LONGEST_HASH_SIZE];
+    uint8_t digest[KUMMER_MAX_HASH_SIZE];
     kummer_domain domain;
 
     if (!has_key(self) || size != self->key->type->algorithm->signature_size ||

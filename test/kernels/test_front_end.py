@@ -23,26 +23,24 @@ NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
 def test_the_library_lists_the_table():
-    listed = [probe().kummer_any_algorithm_at(c_size_t(i)) for i in range(len(ROWS) + 1)]
-    assert listed == [*(probe().kummer_find_any(name.swapcase().encode()) for name in ROWS), None]
+    listed = [probe().kummer_algorithm_at(c_size_t(i)) for i in range(len(ROWS) + 1)]
+    assert listed == [*(probe().kummer_find(name.swapcase().encode()) for name in ROWS), None]
     assert len(set(listed)) == len(listed)
     assert probe().kummer_find(b"KL251") is None
 
 
-def test_a_program_with_buffers_of_the_maximum_sizes_meets_nothing_larger():
-    c, fitting = probe(), [name for name in ROWS if name != "Ed448"]
-    listed = [c.kummer_algorithm_at(c_size_t(i)) for i in range(len(ROWS))]
-    assert listed == [*(c.kummer_find(name.encode()) for name in fitting), None]
-    assert c.kummer_find(b"Ed448") is None
-    for algorithm in map(Algorithm, fitting):
-        assert max(algorithm.private_size, algorithm.public_size) <= 66
-        assert algorithm.signature_size <= 67 and c.kummer_hash_size(algorithm.handle) in (0, 64)
-        assert c.kummer_hash_name(algorithm.handle) in (None, b"SHA512", b"SHAKE128")
+def test_the_maximum_sizes_are_those_of_the_largest_algorithms():
+    c, algorithms = probe(), [Algorithm(name) for name in ROWS]
+    for kind, size in {
+        "KEY": max(max(each.private_size, each.public_size) for each in algorithms),
+        "SIGNATURE": max(each.signature_size for each in algorithms),
+        "HASH": max(c.kummer_hash_size(each.handle) for each in algorithms),
+    }.items():
+        assert f"#define KUMMER_MAX_{kind}_SIZE {size}\n" in HEADER
     sizes = [
         c_size_t.in_dll(c, f"probe_{kind}_key_size").value for kind in ("signing", "verifying")
     ]
     assert sizes == [256, 2048]
-    assert "KUMMER_MAX_KEY_SIZE 66\n" in HEADER and "KUMMER_MAX_SIGNATURE_SIZE 67\n" in HEADER
 
 
 def test_each_status_has_its_own_text():

@@ -3,8 +3,6 @@
 from functools import cache
 from random import Random
 
-import pytest
-
 from model import GROUPS, Status, number, octets
 from model.binary_points import BinaryCurve
 from model.fourq import FourQ
@@ -12,7 +10,7 @@ from model.fourq_points import FourQCurve
 from model.ladders import BinaryKummer, Kummer
 from model.legendre import Legendre
 from support import awkward
-from support.kernels import Algorithm, Output, each_kernel, outcome
+from support.kernels import each_kernel, outcome
 from support.vectors import cases
 
 KINDS = {Kummer: Legendre, BinaryKummer: BinaryCurve, FourQ: FourQCurve}
@@ -135,19 +133,3 @@ def test_bad_keys_are_refused(kernel):
         # A point of small order on the twist has two reasons to be refused.
         either = expected == Status.SMALL_ORDER and result == Status.NOT_ON_CURVE
         assert result == expected or either, number(key)
-
-
-@pytest.mark.parametrize("name", GROUPS)
-def test_the_legendre_names_serve_the_prime_lines_alone(name):
-    group = Algorithm(name)
-    size, key = group.public_size, group.public(bytes(range(1, group.private_size + 1)))
-    point = group.from_key(key, 1) if name in CURVES else bytes(2 * size)
-    for old_name, new, output_size, inputs in [
-        ("multiply", group.multiply, 2 * size, (key, point)),
-        ("to_line", group.to_key, size, (point,)),
-        ("from_line", group.from_key, 2 * size, (key, 1)),
-    ]:
-        output = Output(output_size)
-        status = getattr(group.c, f"kummer_legendre_{old_name}")(group.handle, output, *inputs)
-        expected = new(*inputs) if isinstance(GROUPS[name], Kummer) else Status.WRONG_ALGORITHM
-        assert outcome(output.result, status) == expected

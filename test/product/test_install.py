@@ -97,7 +97,7 @@ def test_the_library_exports_its_header_and_nothing_else(prefix):
     exported = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", library).text
     assert {name.split("@")[0] for name in exported.split()} == FUNCTIONS
     dynamic = run("readelf", "--dynamic", library).text
-    assert "[libkummer.so.0]" in dynamic and "libcrypto" not in dynamic
+    assert "[libkummer.so.1]" in dynamic and "libcrypto" not in dynamic
 
 
 def test_man_pages_are_sound_and_complete(prefix):

@@ -35,7 +35,7 @@ static unsigned dit(void)
 }
 
 /* A hash runs in the midst of a call with secrets. */
-static int digest(void *inside, uint8_t out[64], const kummer_span *parts, size_t count)
+static int digest(void *inside, uint8_t *out, const kummer_span *parts, size_t count)
 {
     (void)parts, (void)count;
     memset(out, 1, 64);

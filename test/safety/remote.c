@@ -40,7 +40,7 @@ static void answer(int status, const kummer_span *parts, size_t count)
         abort();
 }
 
-static int digest(void *scratch, uint8_t out[64], const kummer_span *parts, size_t count)
+static int digest(void *scratch, uint8_t *out, const kummer_span *parts, size_t count)
 {
     answer(HASH_WANTED, parts, count);
     const kummer_span hash = receive(scratch);
@@ -82,7 +82,7 @@ int main(void)
     static uint8_t name[MAX_BYTES], operation[MAX_BYTES], inputs[3][MAX_BYTES], out[MAX_BYTES];
 
     for (;;) {
-        const kummer_algorithm *algorithm = kummer_find_any((const char *)receive(name).bytes);
+        const kummer_algorithm *algorithm = kummer_find((const char *)receive(name).bytes);
         kummer_span in[3];
 
         receive(operation);

@@ -63,17 +63,17 @@ const char *name_at(size_t index)
 
 bool is_hybrid(const char *name)
 {
-    return kummer_find_any(name) == NULL;
+    return kummer_find(name) == NULL;
 }
 
 bool is_scheme(const char *name)
 {
-    return !is_hybrid(name) && kummer_find_any(name)->signature_size != 0;
+    return !is_hybrid(name) && kummer_find(name)->signature_size != 0;
 }
 
 bool has_files(const char *name)
 {
-    return !is_hybrid(name) && !kummer_find_any(name)->standard;
+    return !is_hybrid(name) && !kummer_find(name)->standard;
 }
 
 bool is_cipher(const char *name)

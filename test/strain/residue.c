@@ -47,7 +47,7 @@ static void hash(const kummer_algorithm *scheme, kummer_span first, kummer_span 
 
 static void list_secrets(const subject *of)
 {
-    const kummer_algorithm *algorithm = kummer_find_any(of->name);
+    const kummer_algorithm *algorithm = kummer_find(of->name);
 
     secret_count = 0;
     *add_secret("private key", true) = of->private_key;

@@ -28,8 +28,7 @@ MARGIN = 67  # odd, so that no output is aligned
 def probe() -> ctypes.CDLL:
     library = ctypes.CDLL(str(BUILD.program("kernels", "checking.so" if CHECKING else "probe.so")))
     returns: dict[Any, str] = {
-        c_void_p: "kummer_find kummer_algorithm_at kummer_find_any kummer_any_algorithm_at "
-        "probe_isolate probe_modulus",
+        c_void_p: "kummer_find kummer_algorithm_at probe_isolate probe_modulus",
         c_char_p: "kummer_name kummer_hash_name kummer_backend_name kummer_status_text "
         "probe_kernel_name probe_kernel_backend probe_operation_name",
         c_size_t: "kummer_private_size kummer_public_size kummer_signature_size kummer_hash_size "
@@ -117,7 +116,7 @@ class Algorithm:
 
     def __init__(self, name: str, kernel: int | None = None) -> None:
         self.name, self.c, self.row = name, probe(), ROWS[name]
-        self.listed = c_void_p(self.c.kummer_find_any(name.encode()))
+        self.listed = c_void_p(self.c.kummer_find(name.encode()))
         self.kernel = c_size_t(kernel or 0)
         self.isolated = c_void_p(self.c.probe_isolate(self.listed, self.kernel))
         self.handle = self.listed if kernel is None else self.isolated

@@ -15,7 +15,7 @@ enum {
 
 typedef struct outcome {
     machine_state machine;
-    uint8_t revealed[3 * KUMMER_LONGEST_SIGNATURE_SIZE];
+    uint8_t revealed[3 * KUMMER_MAX_SIGNATURE_SIZE];
 } outcome;
 
 static void run(outcome *found, subject *self, uint64_t secret)

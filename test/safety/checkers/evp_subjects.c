@@ -78,7 +78,7 @@ static void release(void)
 void subject_load(subject *self, uint64_t secret)
 {
     fill_secret(self->secret.bytes, self->secret.size, 1, secret);
-    memset(self->output.bytes, 0, KUMMER_LONGEST_SIGNATURE_SIZE);
+    memset(self->output.bytes, 0, KUMMER_MAX_SIGNATURE_SIZE);
 }
 
 static bool initialise(const subject *self)
@@ -129,7 +129,7 @@ void subject_prepare(subject *self)
     require(peer != NULL && EVP_PKEY_get_raw_public_key(peer, ciphertext, &size) > 0);
     require(initialise(self));
 
-    const call_buffer output = {self->output.bytes, KUMMER_LONGEST_SIGNATURE_SIZE, 0};
+    const call_buffer output = {self->output.bytes, KUMMER_MAX_SIGNATURE_SIZE, 0};
     prepared.message =
         (kummer_span){message, self->operation == OP_sign ? sizeof message : ENCRYPTED_SIZE};
     prepared.sent =
@@ -156,7 +156,7 @@ static void plant_fault(const subject *self)
 
 static bool call(subject *self)
 {
-    self->output.size = self->operation == OP_export ? KUMMER_LONGEST_SIGNATURE_SIZE : 0;
+    self->output.size = self->operation == OP_export ? KUMMER_MAX_SIGNATURE_SIZE : 0;
     switch (self->operation) {
     case OP_generate:
         return (key = run_generator(generator)) != NULL;
@@ -180,7 +180,7 @@ void subject_run(subject *self)
 
 kummer_span subject_revealed(const subject *self)
 {
-    static uint8_t revealed[3][KUMMER_LONGEST_SIGNATURE_SIZE];
+    static uint8_t revealed[3][KUMMER_MAX_SIGNATURE_SIZE];
     size_t size = sizeof revealed[0];
 
     require(EVP_PKEY_get_raw_public_key(key, revealed[0], &size) > 0);
@@ -220,9 +220,9 @@ bool check_subjects(void)
             OSSL_PROVIDER_load(NULL, "default") != NULL &&
             OSSL_PROVIDER_load(NULL, "kummer") != NULL);
     for (int i = FIRST_PLANTED; i < OPERATION_COUNT; i++)
-        passed &= check_operation("planted", kummer_any_algorithm_at(0), i);
-    for (size_t index = 0; kummer_any_algorithm_at(index) != NULL; index++) {
-        const kummer_algorithm *algorithm = kummer_any_algorithm_at(index);
+        passed &= check_operation("planted", kummer_algorithm_at(0), i);
+    for (size_t index = 0; kummer_algorithm_at(index) != NULL; index++) {
+        const kummer_algorithm *algorithm = kummer_algorithm_at(index);
         const bool signs = algorithm->signature_size != 0;
 
         for (int i = 0; i <= (signs ? OP_sign : LAST_OFFERED); i++)

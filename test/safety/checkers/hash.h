@@ -8,7 +8,7 @@
 #define TOY_STACK_BYTES 2560
 
 /* Constant-time, and every bit of its output depends on every bit of its input. */
-static inline int toy_digest(void *context, uint8_t out[64], const kummer_span *parts, size_t count)
+static inline int toy_digest(void *context, uint8_t *out, const kummer_span *parts, size_t count)
 {
     uint64_t spilt[TOY_STACK_BYTES / 8];
     uint64_t state = 0;

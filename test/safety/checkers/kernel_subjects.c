@@ -223,7 +223,7 @@ bool check_subjects(void)
 {
     bool passed = check_algorithm(&planted_faults);
 
-    for (size_t i = 0; kummer_any_algorithm_at(i) != NULL; i++)
-        passed &= check_algorithm(kummer_any_algorithm_at(i));
+    for (size_t i = 0; kummer_algorithm_at(i) != NULL; i++)
+        passed &= check_algorithm(kummer_algorithm_at(i));
     return passed;
 }

@@ -58,7 +58,7 @@ typedef struct chosen_digests {
 } chosen_digests;
 
 /* The input chooses every digest, and so the scalars that a real hash would never give. */
-static int chosen_digest(void *context, uint8_t out[64], ossl_unused const kummer_span *parts,
+static int chosen_digest(void *context, uint8_t *out, ossl_unused const kummer_span *parts,
                          size_t count)
 {
     const chosen_digests *from = context;
@@ -101,7 +101,7 @@ static transcript run(const kummer_algorithm *algorithm, uint8_t choice, const o
 
 void fuzz(kummer_span *input)
 {
-    const kummer_algorithm *algorithm = kummer_find_any(name_at(take_byte(input)));
+    const kummer_algorithm *algorithm = kummer_find(name_at(take_byte(input)));
     const uint8_t choice = take_byte(input) % 8;
     kummer_span secrets = take_piece(input);
     kummer_span points = take_piece(input);

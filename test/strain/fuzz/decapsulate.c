@@ -10,7 +10,7 @@
 static const kummer_algorithm *group_of(const char *name)
 {
     KUMMER_HYBRIDS(HYBRID_GROUP)
-    return kummer_find_any(name);
+    return kummer_find(name);
 }
 
 static bool ends_in_good_share(const char *name, kummer_span data, size_t size)

@@ -67,7 +67,7 @@ EVP_PKEY *fixed_key(size_t index)
         *key = generate(&fuzzed, name);
     else if (*key == NULL)
         *key = import(&fuzzed, name, OURS,
-                      (kummer_span){private_key, kummer_find_any(name)->private_size}, ABSENT);
+                      (kummer_span){private_key, kummer_find(name)->private_size}, ABSENT);
     CHECK(*key != NULL);
     return *key;
 }
