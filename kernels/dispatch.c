@@ -107,6 +107,18 @@ kummer_status kummer_verify_vartime(const kummer_verifying_key *key, kummer_span
                        hash);
 }
 
+kummer_status kummer_verify_plain_once_vartime(const kummer_algorithm *scheme,
+                                               const uint8_t *public_key, kummer_span signature,
+                                               kummer_span message, const kummer_hash *hash)
+{
+    kummer_verifying_key key;
+    const kummer_status status = kummer_verifying_key_init_vartime(&key, scheme, public_key);
+
+    if (status != KUMMER_OK)
+        return status == KUMMER_WRONG_ALGORITHM ? status : KUMMER_BAD_SIGNATURE;
+    return kummer_verify_vartime(&key, signature, message, hash);
+}
+
 kummer_status kummer_point_multiply(const kummer_algorithm *group, uint8_t *product,
                                     const uint8_t *scalar, const uint8_t *point)
 {

@@ -80,3 +80,18 @@ kummer_status kummer_verify_in_domain_vartime(const kummer_verifying_key *key,
     return kummer_verify_vartime(key, signature, message,
                                  &(kummer_hash){digest_with_prefix, &separated});
 }
+
+kummer_status kummer_verify_once_vartime(const kummer_algorithm *scheme, const uint8_t *public_key,
+                                         kummer_span signature, kummer_span message,
+                                         const kummer_domain *domain, const kummer_hash *hash)
+{
+    if (scheme == NULL || is_plain(domain))
+        return kummer_verify_plain_once_vartime(scheme, public_key, signature, message, hash);
+
+    separated_hash separated = {.inner = hash};
+    const kummer_status status = separate(&separated, scheme, domain, message);
+    if (status != KUMMER_OK)
+        return status;
+    return kummer_verify_plain_once_vartime(scheme, public_key, signature, message,
+                                            &(kummer_hash){digest_with_prefix, &separated});
+}

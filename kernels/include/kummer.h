@@ -212,6 +212,18 @@ KUMMER_API kummer_status kummer_verify_in_domain_vartime(const kummer_verifying_
                                                          const kummer_hash *hash);
 
 /*
+ * The same verdict from the public key's bytes, with no prepared key: the faster way for a key that
+ * serves once or twice. Fails as the call above does. A key that cannot be prepared gives
+ * BAD_SIGNATURE.
+ */
+KUMMER_MUST_CHECK
+KUMMER_API kummer_status kummer_verify_once_vartime(const kummer_algorithm *scheme,
+                                                    const uint8_t *public_key,
+                                                    kummer_span signature, kummer_span message,
+                                                    const kummer_domain *domain,
+                                                    const kummer_hash *hash);
+
+/*
  * ---- Full points, for the Kummer lines and FourQ ----
  *
  * A point is X then Y, each of kummer_public_size() bytes, on this curve:

@@ -60,6 +60,11 @@ kummer_status kummer_check_encoding_vartime(const kummer_algorithm *group, const
 kummer_status kummer_respond(const kummer_algorithm *group, uint8_t *public_key, uint8_t *secret,
                              const uint8_t *private_key, const uint8_t *peer);
 
+/* kummer_verify_once_vartime() in the plain domain. */
+kummer_status kummer_verify_plain_once_vartime(const kummer_algorithm *scheme,
+                                               const uint8_t *public_key, kummer_span signature,
+                                               kummer_span message, const kummer_hash *hash);
+
 /* The functions that go to a kernel: X(constant, the function's name without "kummer_"). */
 #define KUMMER_EACH_OPERATION(X)                                                                   \
     X(KUMMER_PUBLIC_KEY, public_key)                                                               \
