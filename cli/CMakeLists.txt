@@ -1,4 +1,4 @@
-add_executable(kummer-key key/files.c key/main.c key/read_bare.c key/read_encoded.c key/report.c
+add_executable(kummer-key files.c key/main.c key/read_bare.c key/read_encoded.c report.c
                key/write.c doctor/absence.c doctor/doctor.c doctor/policy.c
                doctor/settings.c)
 target_link_libraries(kummer-key PRIVATE kummer_library OpenSSL::Crypto ${CMAKE_DL_LIBS})

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tool.h"
+#include "key/tool.h"
 
 enum {
     INPUT_LIMIT = 1 << 20,

@@ -6,7 +6,7 @@
 
 #include <openssl/err.h>
 
-#include "tool.h"
+#include "key/tool.h"
 
 const char *first_openssl_reason(const char *otherwise)
 {
