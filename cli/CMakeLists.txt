@@ -1,7 +1,18 @@
-add_executable(kummer-key files.c key/main.c key/read_bare.c key/read_encoded.c report.c
-               key/write.c doctor/absence.c doctor/doctor.c doctor/policy.c
-               doctor/settings.c)
-target_link_libraries(kummer-key PRIVATE kummer_library OpenSSL::Crypto ${CMAKE_DL_LIBS})
-target_include_directories(kummer-key PRIVATE "${KUMMER_KERNELS_DIR}/include")
-set_target_properties(kummer-key PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
-add_dependencies(kummer-key kummer_provider)
+add_executable(kummer files.c installation.c main.c report.c
+               doctor/absence.c doctor/doctor.c doctor/policy.c doctor/settings.c)
+target_link_libraries(kummer PRIVATE kummer_library OpenSSL::SSL ${CMAKE_DL_LIBS})
+target_include_directories(kummer PRIVATE . "${KUMMER_KERNELS_DIR}/include")
+target_compile_definitions(kummer PRIVATE _GNU_SOURCE)
+set_target_properties(kummer PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
+add_dependencies(kummer kummer_provider)
+
+add_subdirectory(key)
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/gain/CMakeLists.txt")
+  add_subdirectory(gain)
+  target_compile_definitions(kummer PRIVATE HAS_GAIN)
+endif()
+
+# The same program, under the name that makes it `kummer key`.
+add_custom_target(kummer-key ALL
+                  COMMAND "${CMAKE_COMMAND}" -E create_symlink kummer "${CMAKE_BINARY_DIR}/kummer-key")
+add_dependencies(kummer-key kummer)

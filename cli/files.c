@@ -1,3 +1,4 @@
+/* Reading a whole file, and replacing one so that it is never half written. */
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -9,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "key/tool.h"
+#include "cli.h"
 
 enum {
     INPUT_LIMIT = 1 << 20,
@@ -32,13 +33,6 @@ kummer_span read_file(const char *path, const char *name)
     if (path != NULL)
         close(file);
     return (kummer_span){bytes, size};
-}
-
-const char *after_byte_order_mark(const char *text)
-{
-    static const char mark[] = "\xEF\xBB\xBF";
-
-    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
 }
 
 /* Where output goes: a descriptor that the shell opened, or else a path that is no link. */
@@ -74,14 +68,14 @@ static destination locate(const char *path)
     fail("cannot write %s: %s", path, strerror(size < PATH_MAX ? ELOOP : ENAMETOOLONG));
 }
 
-bool would_replace(const char *output, const char *input)
+char *file_to_be_replaced(const char *output)
 {
     const destination to = locate(output);
-    struct stat old, source_file;
+    struct stat old;
 
-    return to.descriptor < 0 && stat(to.path, &old) == 0 && S_ISREG(old.st_mode) &&
-           (input != NULL ? stat(input, &source_file) : fstat(STDIN_FILENO, &source_file)) == 0 &&
-           old.st_dev == source_file.st_dev && old.st_ino == source_file.st_ino;
+    return to.descriptor < 0 && stat(to.path, &old) == 0 && S_ISREG(old.st_mode)
+               ? text_of("%s", to.path)
+               : NULL;
 }
 
 static bool write_all(int file, kummer_span contents)
@@ -155,36 +149,4 @@ void write_file(const char *path, kummer_span contents, bool secret)
         written = write_in_place(open(to.path, O_WRONLY), contents, secret);
     if (!written)
         fail("cannot write %s: %s", path != NULL ? path : "standard output", strerror(errno));
-}
-
-/* Paths are relative to the program, so that an installation may have any prefix. */
-static const char *beside_program(const char *in_build, const char *installed)
-{
-    char folder[PATH_MAX], path[2 * PATH_MAX];
-    char *found = NULL;
-
-    if (realpath("/proc/self/exe", folder) == NULL)
-        fail("cannot find this program's folder: %s", strerror(errno));
-    *strrchr(folder, '/') = '\0';
-    for (int i = 0; i < 2 && found == NULL; i++) {
-        snprintf(path, sizeof path, "%s/%s", folder, i == 0 ? in_build : installed);
-        found = realpath(path, NULL);
-    }
-    if (found == NULL)
-        fail("%s is missing: install kummer again", path);
-    return found;
-}
-
-const char *own_module(void)
-{
-    static const char *path;
-
-    return path != NULL ? path : (path = beside_program("kummer.so", INSTALLED_MODULE));
-}
-
-const char *own_configuration(void)
-{
-    static const char *path;
-
-    return path != NULL ? path : (path = beside_program("conf/kummer.cnf", INSTALLED_CONF));
 }

@@ -6,7 +6,22 @@
 
 #include <openssl/err.h>
 
-#include "key/tool.h"
+#include "cli.h"
+
+const char *command_name = "kummer";
+
+char *text_of(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+
+    va_start(arguments, format);
+    const int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (size < 0)
+        fail("out of memory");
+    return text;
+}
 
 const char *first_openssl_reason(const char *otherwise)
 {
@@ -27,7 +42,7 @@ void fail(const char *message, ...)
     const char *reason = first_openssl_reason(NULL);
     va_list arguments;
 
-    fputs("kummer-key: ", stderr);
+    fprintf(stderr, "%s: ", command_name);
     va_start(arguments, message);
     vfprintf(stderr, message, arguments);
     va_end(arguments);

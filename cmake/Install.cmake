@@ -5,24 +5,25 @@ include(GNUInstallDirs)
 set(KUMMER_INSTALL_MODULEDIR "${CMAKE_INSTALL_LIBDIR}/ossl-modules")
 set(KUMMER_INSTALL_CONFDIR "${CMAKE_INSTALL_DATADIR}/kummer")
 
-# kummer-key finds the rest from its own place, whatever the prefix turns out to be.
+# kummer finds the rest from its own place, whatever the prefix turns out to be.
 foreach(folder LIBDIR DATADIR)
   file(RELATIVE_PATH to_${folder} "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_${folder}}")
 endforeach()
-target_compile_definitions(kummer-key PRIVATE INSTALLED_CONF="${to_DATADIR}/kummer/kummer.cnf"
+target_compile_definitions(kummer PRIVATE INSTALLED_CONF="${to_DATADIR}/kummer/kummer.cnf"
                            INSTALLED_MODULE="${to_LIBDIR}/ossl-modules/kummer.so")
 # An OpenSSL outside the system's folders needs a search path.
 cmake_path(GET OPENSSL_CRYPTO_LIBRARY PARENT_PATH openssl_library_dir)
 if(NOT openssl_library_dir IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
-  set_target_properties(kummer_provider kummer-key PROPERTIES INSTALL_RPATH "${openssl_library_dir}")
+  set_target_properties(kummer_provider kummer PROPERTIES INSTALL_RPATH "${openssl_library_dir}")
 endif()
 # One search path serves the build too. CMake would pad a separate one with empty entries, which
 # stand for the working directory.
-set_property(TARGET kummer-key APPEND PROPERTY INSTALL_RPATH "$ORIGIN" "$ORIGIN/${to_LIBDIR}")
-set_target_properties(kummer_provider kummer-key PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+set_property(TARGET kummer APPEND PROPERTY INSTALL_RPATH "$ORIGIN" "$ORIGIN/${to_LIBDIR}")
+set_target_properties(kummer_provider kummer PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 
 install(TARGETS kummer_provider LIBRARY DESTINATION "${KUMMER_INSTALL_MODULEDIR}")
-install(TARGETS kummer-key)
+install(TARGETS kummer)
+install(FILES "${CMAKE_BINARY_DIR}/kummer-key" TYPE BIN)
 install(TARGETS kummer_library EXPORT kummer INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(FILES kernels/include/kummer.h TYPE INCLUDE)
 foreach(page kummer-key.1 libkummer.3 kummer.7)

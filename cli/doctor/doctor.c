@@ -144,7 +144,7 @@ static bool parse(CONF *conf, const char *file)
     return healthy;
 }
 
-bool doctor(void)
+int doctor_command(ossl_unused int argc, ossl_unused char **argv)
 {
     char *file = CONF_get1_default_config_file();
     CONF *conf = NCONF_new(NULL);
@@ -178,5 +178,5 @@ bool doctor(void)
     }
     NCONF_free(conf);
     OPENSSL_free(file);
-    return healthy;
+    finish(healthy);
 }

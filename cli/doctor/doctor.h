@@ -3,9 +3,10 @@
 #define DOCTOR_H
 
 #include <openssl/conf.h>
+#include <openssl/evp.h>
 #include <openssl/provider.h>
 
-#include "../key/tool.h"
+#include "cli.h"
 
 /* doctor.c. Each prints one line of the report; a problem also makes the exit status 1. */
 void say(const char *topic, const char *message, ...) __attribute__((format(printf, 2, 3)));

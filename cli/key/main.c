@@ -181,12 +181,8 @@ static void convert(request asked)
     OSSL_PROVIDER_unload(standard);
 }
 
-int main(int argc, char **argv)
+int key_command(int argc, char **argv)
 {
-    /* Conversion needs no configuration, and the doctor loads it in its own way. */
-    OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_LOAD_CRYPTO_STRINGS, NULL);
-    if (argc == 2 && strcmp(argv[1], "doctor") == 0)
-        finish(doctor());
     convert(parse(argc, argv));
     return EXIT_SUCCESS;
 }

@@ -6,9 +6,8 @@
 
 #include <openssl/evp.h>
 
-#include "kummer.h"
+#include "cli.h"
 
-#define COUNT(array) (sizeof(array) / sizeof(array)[0])
 #define BASE64_SIZE(bytes) (((bytes) + 2) / 3 * 4)
 
 typedef enum format {
@@ -50,21 +49,10 @@ typedef struct bare_key {
     bool has_company; /* the input holds another key or a certificate too */
 } bare_key;
 
-/* report.c. fail() adds the reason that OpenSSL gave first, if it gave one. */
-_Noreturn void fail(const char *message, ...) __attribute__((format(printf, 1, 2)));
-const char *first_openssl_reason(const char *otherwise);
-/* Ends the program, as a failure if what it printed could not be written. */
-_Noreturn void finish(bool success);
-
 /* files.c. A NULL path is standard input or output. */
-kummer_span read_file(const char *path, const char *name); /* followed by a zero byte */
 const char *after_byte_order_mark(const char *text);
 /* Whether writing to `output` would replace the file that `input` reads. */
 bool would_replace(const char *output, const char *input);
-void write_file(const char *path, kummer_span contents, bool secret);
-/* This installation's files, or this build's. */
-const char *own_module(void);
-const char *own_configuration(void);
 
 /* read_bare.c and read_encoded.c */
 void read_bare(bare_key *key, kummer_span input, const source *said);
@@ -72,8 +60,5 @@ void read_encoded(bare_key *key, kummer_span input, const source *said);
 
 /* write.c */
 void write_key(const char *path, const bare_key *key, kind half, format as);
-
-/* doctor/doctor.c. Returns whether all is well. */
-bool doctor(void);
 
 #endif
