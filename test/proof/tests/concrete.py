@@ -3,9 +3,11 @@
 import ctypes
 import mmap
 from copy import copy
+from itertools import repeat
 
 from proof import terms
 from proof.contract import Buffer, Input, Masks
+from proof.fields import Polynomial
 from proof.terms import Public, Term
 
 EDGES = [2**bits + step for bits in (0, 8, 31, 32, 51, 52, 63, 64) for step in (-1, 0, 1)]
@@ -50,30 +52,69 @@ def patched(library, address, data):
     return mutant
 
 
+class Arguments:
+    """Awkward inputs for a contract. It is also the Case that they make."""
+
+    def __init__(self, contract, rng, count):
+        self.field, self.lane, self.arrays, self.starts, self.words = contract.field, 0, {}, {}, []
+        for argument in contract.arguments:
+            is_buffer = isinstance(argument, Buffer)
+            self.words.append(self._fill(argument, rng, count) if is_buffer else count)
+
+    def _fill(self, buffer, rng, count):
+        start, end = (Public.of(x).at(0, count) for x in (buffer.start, buffer.end))
+        if isinstance(buffer, Masks):
+            masks = rng.choices([0, 0xFF], k=end - start)
+            copied = [masks[i // buffer.copies] for i in range(end - start)]
+            array = (ctypes.c_uint8 * len(copied))(*copied)
+        else:
+            limits = buffer.limits if isinstance(buffer, Input) else [terms.WORD]
+            words = [awkward_word(rng, limits[i % len(limits)]) for i in range(end // 8)]
+            array = (ctypes.c_uint64 * len(words))(*words)
+        self.arrays[buffer.name], self.starts[buffer.name] = array, start
+        return ctypes.addressof(array) - start
+
+    def bit(self, buffer, offset):
+        return self.arrays[buffer][offset - self.starts[buffer]] != 0
+
+    def number(self, place):
+        return sum(weight * self.field.constant(self.arrays[b][at // 8]) for b, at, weight in place)
+
+    def element(self, place):
+        return Polynomial.of(self.field, self.number(place))
+
+    def abbreviated(self, elements):
+        return elements
+
+    def are_allowed(self, contract):
+        def starts(lane):
+            self.lane = lane
+            return contract.start(self) is not None
+
+        return all(map(starts, range(contract.lanes)))
+
+
+def as_points(elements, sizes):
+    """Each run of elements, divided by its first that is not 0: a contract promises no more."""
+    points, rest = [], list(elements)
+    for size in repeat(sizes) if isinstance(sizes, int) else sizes:
+        if not size or not rest:
+            break
+        point, rest = rest[:size], rest[size:]
+        unit = next((x for x in point if not x.is_zero()), 1)
+        points += [x / unit for x in point]
+    return points + rest
+
+
 def results_on_the_cpu(library, name, contract, rng, count=3):
-    """The routine's elements for awkward inputs. Assembly needs no relocation, so it runs as is."""
+    """The routine's points for awkward inputs. Assembly needs no relocation, so it runs as is."""
     image = bytearray(max(address + size for address, _, size in library.read_only))
     for address, _, size in library.read_only:
         image[address : address + size] = library.read(address, size)
-    memory, arguments = {}, []
-    for argument in contract.arguments:
-        if not isinstance(argument, Buffer):
-            arguments.append(count)
-            continue
-        start, end = (Public.of(x).at(0, count) for x in (argument.start, argument.end))
-        if isinstance(argument, Masks):
-            masks = rng.choices([0, 0xFF], k=end - start)
-            copied = [masks[i // argument.copies] for i in range(end - start)]
-            array = (ctypes.c_uint8 * len(copied))(*copied)
-        else:
-            limits = argument.limits if isinstance(argument, Input) else [terms.WORD]
-            words = [awkward_word(rng, limits[i % len(limits)]) for i in range(end // 8)]
-            array = (ctypes.c_uint64 * len(words))(*words)
-        memory[argument.name] = array
-        arguments.append(ctypes.addressof(array) - start)
-    Executable(bytes(image)).call(library.symbols[name][0], *arguments)
+    while not (arguments := Arguments(contract, rng, count)).are_allowed(contract):
+        pass
+    Executable(bytes(image)).call(library.symbols[name][0], *arguments.words)
     return [
-        sum(weight * contract.field.constant(memory[b][offset // 8]) for b, offset, weight in place)
+        as_points(map(arguments.number, contract.result(lane)), contract.point_size)
         for lane in range(contract.lanes)
-        for place in contract.result(lane)
     ]

@@ -1,4 +1,4 @@
-"""A routine with one instruction changed is refused, or else gives the same results on the CPU."""
+"""A routine with one instruction changed is refused, or else gives the same points on the CPU."""
 
 import random
 from copy import deepcopy
@@ -125,6 +125,19 @@ def test_the_comparison_on_the_cpu_sees_a_difference(library, rng):
         pytest.skip(f"this CPU cannot run {name}")
     ((_, mutant),) = mutants(library, name, add_to_sub, rng, 1)
     assert not agrees_on_the_cpu(library, mutant, name)
+
+
+def test_another_multiple_of_the_neutral_point_is_the_same_start(library):
+    """(1 : 0) becomes (3 : 0), which changes every limb of the result and none of its points."""
+    name = "kummer_x25519_ladder_avx2"
+    if "avx2" not in available_backends():
+        pytest.skip(f"this CPU cannot run {name}")
+    start = b"".join(word.to_bytes(8, "little") for word in (1, 0, 0, 1))
+    reads = [raw for raw in instructions(library, name) if raw.is_ip_rel_memory_operand]
+    places = (raw.memory_displacement for raw in reads)
+    mutant = patched(library, next(at for at in places if library.read(at, 32) == start), b"\x03")
+    assert command.verdict(mutant, name) is None
+    assert agrees_on_the_cpu(library, mutant, name)
 
 
 @pytest.mark.parametrize("most", [3, pytest.param(1000, marks=pytest.mark.full)])
