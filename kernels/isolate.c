@@ -37,8 +37,21 @@ static const kummer_kernel *kernel_at(const kummer_kernel *list, size_t *index)
     return NULL;
 }
 
+/* A trait says only where a kernel pays. It runs wherever the feature that the trait extends is. */
+static cpu_features with_every_trait(cpu_features features)
+{
+    if (cpu_has(features, CPU_VPCLMUL))
+        features |= CPU_SLOW_VPCLMUL | CPU_FAST_VPCLMUL;
+    if (cpu_has(features, CPU_IFMA))
+        features |= CPU_SPLITS_ZMM;
+    if (cpu_has(features, CPU_NEON))
+        features |= CPU_SLOW_MULTIPLIER | CPU_FAST_MULTIPLIER;
+    return features;
+}
+
 bool kummer_isolate(kummer_isolated *result, const kummer_algorithm *algorithm, size_t index)
 {
+    const cpu_features features = with_every_trait(kummer_active_features());
     const kummer_kernel *kernel = kernel_at(algorithm->kernels, &index);
 
     for (size_t i = 0; kernel == NULL && i < sizeof rivals / sizeof rivals[0]; i++)
@@ -50,7 +63,7 @@ bool kummer_isolate(kummer_isolated *result, const kummer_algorithm *algorithm, 
     *result = (kummer_isolated){.algorithm = *algorithm,
                                 .name = kernel->name,
                                 .backend = kummer_backend_for(kernel->needs),
-                                .runs_here = cpu_has(kummer_active_features(), kernel->needs)};
+                                .runs_here = cpu_has(features, kernel->needs)};
     result->algorithm.isolated = kernel;
     for (kummer_operation operation = 0; operation < KUMMER_OPERATIONS; operation++)
         result->has[operation] = kummer_kernel_has(kernel, operation);

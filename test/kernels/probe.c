@@ -40,6 +40,11 @@ PROBE(bool probe_kernel_runs_here(const kummer_isolated *kernel))
     return kernel->runs_here;
 }
 
+PROBE(int probe_kernel_suits_here(const kummer_isolated *kernel))
+{
+    return cpu_has(kummer_active_features(), kernel->algorithm.isolated->needs);
+}
+
 static kummer_operation operation_named(const char *name)
 {
     for (kummer_operation operation = 0; operation < KUMMER_OPERATIONS; operation++)

@@ -3,6 +3,7 @@
 import re
 from ctypes import c_char_p, c_size_t
 from itertools import count, product, takewhile
+from pathlib import Path
 
 import pytest
 
@@ -26,6 +27,7 @@ CPUS = {
     "Neoverse N1": "NEON PMULL SLOW_MULTIPLIER",
     "Neoverse V2": "NEON PMULL FAST_MULTIPLIER DIT",
 }
+BINARY = "BKL251", "BEd251"
 OPERATIONS = list(takewhile(bool, (probe().probe_operation_name(c_size_t(i)) for i in count())))
 
 with_x86_kernels = pytest.mark.skipif(
@@ -107,12 +109,22 @@ def test_rivals_reach_the_tests_and_not_the_product():
 
 
 @pytest.mark.parametrize("name", ROWS)
-def test_a_call_goes_to_the_last_kernel_that_runs_here(name):
+def test_a_call_goes_to_the_last_kernel_that_suits_this_cpu(name):
     algorithm, serving = Algorithm(name), hidden("kummer_kernel_name", c_char_p)
     listed = kernels_of(name)[: probe().probe_kernels_in_the_product(algorithm.listed)]
+    suited = [(label, k) for label, k in listed if probe().probe_kernel_suits_here(k.isolated)]
     for index, operation in enumerate(OPERATIONS):
-        able = [label.encode() for label, k in listed if k.runs_here and k.has(operation.decode())]
+        able = [label.encode() for label, k in suited if k.has(operation.decode())]
         assert serving(algorithm.handle, index) == [None, *able][-1]
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_a_trait_keeps_no_kernel_from_the_tests(name):
+    """Only a missing instruction does, and no backend promises carry-less products."""
+    has_all = BUILD.emulated or "vpclmulqdq" in Path("/proc/cpuinfo").read_text()
+    for label, kernel in kernels_of(name):
+        if kernel.backend in available_backends() and (has_all or name not in BINARY):
+            assert kernel.runs_here, label
 
 
 @pytest.mark.parametrize("name", ROWS)
