@@ -50,7 +50,7 @@ INLINE void expand_bits(uint64_t *masks, const void *scalars, size_t stride, siz
         if (lanes == 4)
             column |= column << 31 & UINT64_C(0x7F7F7F7F00000000);
         for (size_t word = 0, bit = 0; word < lanes; word++, bit += lanes == 4 ? 2 : 1)
-            masks[lanes * i + word] = (column >> bit & EVERY_BYTE) * 0xFF;
+            masks[lanes * i + word] = LITTLE_ENDIAN_WORD((column >> bit & EVERY_BYTE) * 0xFF);
     }
 }
 
