@@ -5,6 +5,11 @@
  *   FUNCTION name
  *       ...
  *   END_FUNCTION name      returns
+ *
+ * The linker keeps a mark only if every object has it, and the loader turns the guarded control
+ * stack (GCS) on only if every library has. The marks promise that a function opens with a landing
+ * pad (BTI), never stores an unsigned return address (PAC), and returns to where it was called from
+ * (GCS). So a function calls nothing, and leaves x30 alone.
  */
     .arch armv8-a+crypto
 
@@ -14,7 +19,7 @@
     .p2align 3
     .long 4, 16, 5              // name size, descriptor size, NT_GNU_PROPERTY_TYPE_0
     .asciz "GNU"
-    .long 0xC0000000, 4, 3, 0   // GNU_PROPERTY_AARCH64_FEATURE_1_AND: BTI and PAC
+    .long 0xC0000000, 4, 7, 0   // GNU_PROPERTY_AARCH64_FEATURE_1_AND: BTI, PAC and GCS
 
     .macro FUNCTION name
     .text
