@@ -8,7 +8,7 @@
 #ifdef KUMMER_X86
 #define FOURQ_TUNED_KERNELS(X)                                                                     \
     X(mulx, CPU_AVX2 | CPU_BMI, 6144, 12288)                                                       \
-    X(ifma, CPU_IFMA | CPU_BMI, 6144, 32768)
+    X(ifma, CPU_IFMA | CPU_BMI, 7168, 38912)
 #elif defined(KUMMER_AARCH64)
 /* The C has fewer products, so a slow multiplier is better off with that. */
 #define FOURQ_TUNED_KERNELS(X) X(a64, CPU_FAST_MULTIPLIER, 6144, 12288)
