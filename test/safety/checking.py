@@ -50,8 +50,8 @@ def other_build(compiler: str, level: str) -> Build:
         "KUMMER_TESTS": "ON",
         "KUMMER_GENERATED_DIR": BUILD.cache["KUMMER_GENERATED_DIR"],
     }
-    if compiler == AARCH64:
-        options |= {"CMAKE_SYSTEM_NAME": "Linux", "CMAKE_SYSTEM_PROCESSOR": "aarch64"}
+    if compiler.endswith("-linux-gnu-gcc"):
+        options |= {"CMAKE_SYSTEM_NAME": "Linux", "CMAKE_SYSTEM_PROCESSOR": compiler.split("-")[0]}
         options["CMAKE_EXE_LINKER_FLAGS"] = "-static"
     with (directory / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

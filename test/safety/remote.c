@@ -1,8 +1,10 @@
 /*
- * kummer.h over a pipe, for CPUs that are only emulated. Each message is a 32-bit size and bytes.
- * A request is an algorithm, an operation and three inputs; the answer is a status and the output.
- * For a hash, the program sends HASH_WANTED as its status, and the text, and reads the digest.
+ * kummer.h over a pipe, for CPUs that are only emulated. Each message is a 32-bit little-endian
+ * size and bytes. A request is an algorithm, an operation and three inputs; the answer is a status
+ * and the output. For a hash, the program sends HASH_WANTED as its status, and the text, and reads
+ * the digest.
  */
+#include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +22,7 @@ static kummer_span receive(uint8_t bytes[MAX_BYTES])
 
     if (fread(&size, sizeof size, 1, stdin) != 1)
         exit(0);
+    size = le32toh(size);
     if (size >= MAX_BYTES || fread(bytes, 1, size, stdin) != size)
         abort();
     bytes[size] = '\0';
@@ -32,6 +35,7 @@ static void answer(int status, const kummer_span *parts, size_t count)
 
     for (size_t i = 0; i < count; i++)
         size += (uint32_t)parts[i].size;
+    size = htole32(size);
     fwrite(&size, sizeof size, 1, stdout);
     putchar(status);
     for (size_t i = 0; i < count; i++)
@@ -69,6 +73,12 @@ static kummer_status call(const kummer_algorithm *algorithm, const char *operati
     if (strcmp(operation, "secrets") == 0)
         return kummer_shared_secret_batch(algorithm, out, statuses, in[0].bytes, in[1].bytes,
                                           count);
+    if (strcmp(operation, "multiply") == 0) { /* a scalar and a key, by way of the full point */
+        status = kummer_point_from_key(algorithm, scratch, in[1].bytes, 0);
+        if (status == KUMMER_OK)
+            status = kummer_point_multiply(algorithm, scratch, in[0].bytes, scratch);
+        return status != KUMMER_OK ? status : kummer_point_to_key(algorithm, out, scratch);
+    }
     if (strcmp(operation, "sign") == 0) {
         status = kummer_signing_key_init(&signer, algorithm, in[0].bytes, &hash);
         return status != KUMMER_OK ? status : kummer_sign(&signer, out, in[1], &hash);

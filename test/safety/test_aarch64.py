@@ -137,7 +137,8 @@ def faults_of_assembly(file):
         return run("readelf", "--wide", *options, file).text
 
     faults = set()
-    if "BTI, PAC" not in read("--notes"):
+    # Before 2.44, readelf has no name for the guarded control stack's bit.
+    if not re.search(r"BTI, PAC, (GCS|<unknown: 4>)", read("--notes")):
         faults.add("no mark of branch protection")
     if not re.search(r"\.note\.GNU-stack[^X\n]*$", read("--sections"), re.MULTILINE):
         faults.add("an executable stack")
@@ -146,6 +147,9 @@ def faults_of_assembly(file):
     for address, first in re.findall(r"^(\w+) <\w+>:\n.*?\t(.*)", code, re.MULTILINE):
         faults |= {"no unwind data"} if address not in unwindable else set()
         faults |= {"no landing pad"} if first.split() != ["bti", "c"] else set()
+    # The marks hold for leaves that return once, to the address that they were called with.
+    if re.search(r"\t(bl|br|blr|ret\t)\b|\b[xw]30\b", code):
+        faults.add("a call, or a changed return address")
     return faults
 
 
@@ -156,8 +160,9 @@ def test_assembly_carries_its_marks(build):
 
 def test_bare_assembly_is_caught(tmp_path):
     require_tools()
-    run(COMPILER, "-c", "-xassembler", "-", "-o", tmp_path / "bare.o", stdin=b"bare: ret\n")
-    assert len(faults_of_assembly(tmp_path / "bare.o")) == 4
+    source = b"bare: mov x30, x0\nret\n"
+    run(COMPILER, "-c", "-xassembler", "-", "-o", tmp_path / "bare.o", stdin=source)
+    assert len(faults_of_assembly(tmp_path / "bare.o")) == 5
 
 
 def test_unwind_data_follows_the_stack_pointer(build):

@@ -1,11 +1,13 @@
-"""Under qemu-user: the module on x86-64 CPUs that lack some feature."""
+"""Under qemu-user: x86-64 CPUs that lack some feature, and a big-endian CPU."""
 
 import pytest
 
-from checking import as_shipped, on_x86, require
+from checking import as_shipped, on_x86, other_build, require
+from model import GROUPS
 from remote import check_vectors, started
 from support.build import BUILD, ROOT
 from support.commands import run
+from support.vectors import cases
 
 pytestmark = [as_shipped, pytest.mark.any_openssl]
 
@@ -46,6 +48,32 @@ def test_the_module_picks_a_backend_that_runs(cpu, backend, openssl):
         openssl("pkey", "-in", "native.pem", "-pubout", "-out", "peer.pem")
         derive = "pkeyutl", "-derive", "-inkey", "native.pem", "-peerkey", "peer.pem"
         assert emulated(*derive).stdout == openssl(*derive).stdout
+
+
+@pytest.fixture
+def big_endian():
+    require("qemu-s390x")
+    program = other_build("s390x-linux-gnu-gcc", "-O2").program("safety", "remote")
+    with started("qemu-s390x", program) as remote:
+        yield remote
+
+
+@pytest.mark.full
+def test_the_vectors_on_a_big_endian_cpu(big_endian):
+    check_vectors(big_endian)
+
+
+@pytest.mark.full
+def test_full_points_on_a_big_endian_cpu(big_endian, rng):
+    """They have no vectors. Other tests compare this CPU's answers with the model's."""
+    products = set()
+    with started(BUILD.program("safety", "remote")) as native:
+        for name in GROUPS:
+            for case in cases(name, "dh")[:3]:
+                request = name, "multiply", rng.randbytes(len(case.public)), case.public
+                assert big_endian(*request) == (product := native(*request)), request
+                products |= {name} if isinstance(product, bytes) else set()
+    assert products >= {"KL2519", "KL5211", "BKL251", "FourQ"}
 
 
 @on_x86
