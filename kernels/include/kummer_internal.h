@@ -130,6 +130,7 @@ typedef struct kummer_isolated {
     const char *name;
     kummer_backend backend; /* the first that allows the kernel */
     bool runs_here;         /* if not, `algorithm` must not be called */
+    size_t batch_maximum;   /* the items of one full pass; 0 if the kernel has no batches */
     bool has[KUMMER_OPERATIONS];
 } kummer_isolated;
 
