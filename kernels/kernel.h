@@ -20,7 +20,8 @@ typedef void batch_verification(const kummer_kernel *, kummer_status *statuses,
  *
  * An operation keeps the promises of its namesake in kummer.h, but for what the front end does:
  * it checks the kind of algorithm and a signature's size, sets a prepared key's `scheme`, and
- * wipes `stack_bytes` of stack and the registers afterwards.
+ * wipes the stack and the registers afterwards. gauge/ measures how deep; `stack_bytes` and
+ * `batch_stack_bytes` are estimates, for a kernel that cannot run where the library is built.
  */
 struct kummer_kernel {
     const char *name;
@@ -51,6 +52,10 @@ struct kummer_kernel {
     kummer_status (*verify_vartime)(const kummer_kernel *, const kummer_verifying_key *key,
                                     const uint8_t *signature, kummer_span message,
                                     const kummer_hash *hash);
+    /* Optional, even for the first kernel: the front end can prepare a key instead. */
+    kummer_status (*verify_once_vartime)(const kummer_kernel *, const uint8_t *public_key,
+                                         const uint8_t *signature, kummer_span message,
+                                         const kummer_hash *hash);
     batch_verification *verify_batch_vartime; /* where none has it, items go one at a time */
 
     kummer_status (*point_multiply)(const kummer_kernel *, uint8_t *product, const uint8_t *scalar,
