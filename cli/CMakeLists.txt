@@ -1,5 +1,8 @@
 add_executable(kummer files.c installation.c main.c report.c
-               doctor/absence.c doctor/doctor.c doctor/policy.c doctor/settings.c)
+               doctor/absence.c doctor/doctor.c doctor/groups.c doctor/policy.c
+               host/probe.c host/settings.c host/survey.c
+               switch/compose.c switch/enable.c switch/lines.c switch/options.c switch/program.c
+               switch/run.c switch/store.c)
 target_link_libraries(kummer PRIVATE kummer_library OpenSSL::SSL ${CMAKE_DL_LIBS})
 target_include_directories(kummer PRIVATE . "${KUMMER_KERNELS_DIR}/include")
 target_compile_definitions(kummer PRIVATE _GNU_SOURCE)

@@ -3,11 +3,13 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <linux/limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "cli.h"
@@ -27,7 +29,7 @@ kummer_span read_file(const char *path, const char *name)
     while (file >= 0 && bytes != NULL &&
            (got = read(file, bytes + size, INPUT_LIMIT + 1 - size)) > 0)
         if ((size += (size_t)got) > INPUT_LIMIT)
-            fail("%s is over 1 MiB, which no key is", name);
+            fail("%s is over 1 MiB, which no key or configuration is", name);
     if (got < 0)
         fail("cannot read %s: %s", name, strerror(errno));
     if (path != NULL)
@@ -100,53 +102,131 @@ static bool write_in_place(int file, kummer_span contents, bool secret)
            write_all(file, contents);
 }
 
-/* A file's owner may be unable to keep its group, which is then no reason to fail. */
-static bool take_over_permissions(int file, const struct stat *old, bool secret)
-{
-    const mode_t mask = umask(077);
-    const mode_t mode = old != NULL ? old->st_mode & 0777 : 0666 & ~mask;
+/* Who may read the new file. */
+typedef enum readers {
+    AS_USUAL,
+    ONLY_THE_OWNER,
+    EVERYONE,
+    EXACTLY_AS_BEFORE
+} readers;
 
-    if (old != NULL && fchown(file, old->st_uid, old->st_gid) != 0 && old->st_uid != geteuid())
-        return false;
-    return fchmod(file, secret ? 0600 : mode) == 0;
+/* Access control lists and SELinux's labels are among them. A signature would be the old text's. */
+static bool take_over_attributes(int file, const char *old_path)
+{
+    static char names[XATTR_LIST_MAX], value[XATTR_SIZE_MAX];
+    const ssize_t end = listxattr(old_path, names, sizeof names);
+
+    if (end < 0)
+        return errno == ENOTSUP;
+    fremovexattr(file, "system.posix_acl_access"); /* which the folder may have handed down */
+    for (const char *name = names; name < names + end; name += strlen(name) + 1) {
+        const ssize_t size = getxattr(old_path, name, value, sizeof value);
+
+        if (strcmp(name, "security.ima") != 0 && strcmp(name, "security.evm") != 0 &&
+            (size < 0 || fsetxattr(file, name, value, (size_t)size, 0) != 0))
+            return false;
+    }
+    return true;
 }
 
-/* The new file takes the old one's place, if there is one, only once it is whole and on the disk.
- */
-static bool replace(const char *path, const struct stat *old, kummer_span contents, bool secret)
+static bool set_permissions(int file, const char *path, const struct stat *old, readers who)
+{
+    const mode_t mask = umask(0);
+
+    umask(mask);
+    if (old == NULL)
+        return fchmod(file, who == ONLY_THE_OWNER ? 0600
+                            : who == EVERYONE     ? 0644
+                                                  : 0666 & ~mask) == 0;
+    const bool has_owner = fchown(file, old->st_uid, old->st_gid) == 0;
+
+    if (who == EXACTLY_AS_BEFORE)
+        return has_owner && take_over_attributes(file, path) &&
+               fchmod(file, old->st_mode & 07777) == 0;
+    /* A file's owner may be unable to keep its group, which is then no reason to fail. */
+    return (has_owner || old->st_uid == geteuid()) &&
+           fchmod(file, who == ONLY_THE_OWNER ? 0600 : old->st_mode & 0777) == 0;
+}
+
+/* The new file takes the place of any old one only once it is whole and on the disk. */
+static bool replace(const char *path, const struct stat *old, kummer_span contents, readers who)
 {
     char temporary[PATH_MAX + sizeof ".XXXXXX"];
+    sigset_t all, before;
 
     snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);
-    const int file = mkstemp(temporary);
+    /* We must live to remove the temporary file, also after writing more than the limit allows. */
+    void (*on_limit)(int) = signal(SIGXFSZ, SIG_IGN);
+    sigfillset(&all);
+    sigdelset(&all, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &all, &before);
 
-    if (file < 0)
-        return false;
-    if (take_over_permissions(file, old, secret) && write_all(file, contents) && fsync(file) == 0 &&
-        close(file) == 0 && rename(temporary, path) == 0)
-        return true;
+    const int file = mkstemp(temporary);
+    const bool done = file >= 0 && write_all(file, contents) &&
+                      set_permissions(file, path, old, who) && fsync(file) == 0 &&
+                      close(file) == 0 && rename(temporary, path) == 0;
     const int cause = errno;
 
-    unlink(temporary);
+    if (file >= 0 && !done)
+        unlink(temporary);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    signal(SIGXFSZ, on_limit);
     errno = cause;
-    return false;
+    return done;
 }
 
 void write_file(const char *path, kummer_span contents, bool secret)
 {
     const destination to = locate(path);
+    const readers who = secret ? ONLY_THE_OWNER : AS_USUAL;
     struct stat old;
     bool written;
 
-    signal(SIGXFSZ, SIG_IGN); /* so that we live to remove the temporary file */
+    signal(SIGXFSZ, SIG_IGN); /* so that the failure has a message */
     if (to.descriptor >= 0)
         written = write_in_place(to.descriptor, contents, secret);
     else if (stat(to.path, &old) != 0)
-        written = replace(to.path, NULL, contents, secret);
+        written = replace(to.path, NULL, contents, who);
     else if (S_ISREG(old.st_mode))
-        written = replace(to.path, &old, contents, secret);
+        written = replace(to.path, &old, contents, who);
     else
         written = write_in_place(open(to.path, O_WRONLY), contents, secret);
     if (!written)
         fail("cannot write %s: %s", path != NULL ? path : "standard output", strerror(errno));
+}
+
+static kummer_span span_of(const char *text)
+{
+    return (kummer_span){(const uint8_t *)text, strlen(text)};
+}
+
+bool create_text_file(const char *path, const char *text, bool secret)
+{
+    return replace(path, NULL, span_of(text), secret ? ONLY_THE_OWNER : EVERYONE);
+}
+
+void edit_text_file(const char *path, const char *text)
+{
+    const destination to = locate(path);
+    struct stat old;
+
+    if (to.descriptor >= 0 || stat(to.path, &old) != 0 || !S_ISREG(old.st_mode))
+        fail("%s is not a regular file", path);
+    if (old.st_nlink > 1)
+        fail("%s has other hard links, which would keep the old text: replace it by a copy of "
+             "itself first",
+             to.path);
+    if (access(to.path, W_OK) != 0 || !replace(to.path, &old, span_of(text), EXACTLY_AS_BEFORE))
+        fail("cannot write %s: %s", to.path, strerror(errno));
+}
+
+const char *absolute(const char *path)
+{
+    char folder[PATH_MAX];
+
+    if (*path == '/')
+        return path;
+    if (getcwd(folder, sizeof folder) == NULL)
+        fail("cannot find the current folder: %s", strerror(errno));
+    return text_of("%s/%s", folder, path);
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <openssl/conf.h>
+
 #include "cli.h"
 
 /* Paths are relative to the program, so that an installation may have any prefix. */
@@ -32,9 +34,11 @@ const char *own_module(void)
     return path != NULL ? path : (path = beside_program("kummer.so", INSTALLED_MODULE));
 }
 
-const char *own_configuration(void)
+const char *default_configuration(void)
 {
     static const char *path;
 
-    return path != NULL ? path : (path = beside_program("conf/kummer.cnf", INSTALLED_CONF));
+    if (path == NULL && (path = CONF_get1_default_config_file()) == NULL)
+        fail("cannot look for OpenSSL's configuration");
+    return path;
 }

@@ -5,7 +5,7 @@
 
 #include <openssl/crypto.h>
 
-#include "cli.h"
+#include "host/host.h"
 
 static const struct subcommand {
     const char *word, *name;
@@ -15,6 +15,9 @@ static const struct subcommand {
 #ifdef HAS_GAIN
     {"gain", "kummer gain", gain_command, "time this machine with kummer and without"},
 #endif
+    {"run", "kummer run", run_command, "start one program with kummer switched on"},
+    {"enable", "kummer enable", enable_command, "add kummer to OpenSSL's configuration"},
+    {"disable", "kummer disable", disable_command, "take it out again"},
     {"doctor", "kummer doctor", doctor_command, "say what runs on kummer, and what to fix"},
     {"key", "kummer key", key_command, "convert a key"},
 };
@@ -44,6 +47,8 @@ int main(int argc, char **argv)
     }
     if (argc < 2)
         fail("give a command; --help lists them");
+    if (strcmp(argv[1], PROBE) == 0)
+        return probe_command(argc - 1, argv + 1);
     if (is_option(argv[1], "-h", "--help"))
         print_help();
     if (is_option(argv[1], "-V", "--version")) {

@@ -50,6 +50,17 @@ void fail(const char *message, ...)
     exit(EXIT_FAILURE);
 }
 
+void remark(const char *message, ...)
+{
+    va_list arguments;
+
+    fprintf(stderr, "%s: ", command_name);
+    va_start(arguments, message);
+    vfprintf(stderr, message, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
 void finish(bool success)
 {
     ERR_clear_error();

@@ -6,11 +6,10 @@ set(KUMMER_INSTALL_MODULEDIR "${CMAKE_INSTALL_LIBDIR}/ossl-modules")
 set(KUMMER_INSTALL_CONFDIR "${CMAKE_INSTALL_DATADIR}/kummer")
 
 # kummer finds the rest from its own place, whatever the prefix turns out to be.
-foreach(folder LIBDIR DATADIR)
-  file(RELATIVE_PATH to_${folder} "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_${folder}}")
-endforeach()
-target_compile_definitions(kummer PRIVATE INSTALLED_CONF="${to_DATADIR}/kummer/kummer.cnf"
-                           INSTALLED_MODULE="${to_LIBDIR}/ossl-modules/kummer.so")
+file(RELATIVE_PATH to_LIBDIR "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+target_compile_definitions(kummer PRIVATE INSTALLED_MODULE="${to_LIBDIR}/ossl-modules/kummer.so")
+# Each major version of OpenSSL needs its own module: see provider/other_major.c.
+string(REGEX MATCH "^[0-9]+" openssl_major "${OPENSSL_VERSION}")
 # An OpenSSL outside the system's folders needs a search path.
 cmake_path(GET OPENSSL_CRYPTO_LIBRARY PARENT_PATH openssl_library_dir)
 if(NOT openssl_library_dir IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
@@ -26,7 +25,7 @@ install(TARGETS kummer)
 install(FILES "${CMAKE_BINARY_DIR}/kummer-key" TYPE BIN)
 install(TARGETS kummer_library EXPORT kummer INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(FILES kernels/include/kummer.h TYPE INCLUDE)
-foreach(page kummer-key.1 libkummer.3 kummer.7)
+foreach(page kummer.1 kummer-key.1 libkummer.3 kummer.7)
   string(REGEX MATCH "[0-9]$" section ${page})
   install(FILES docs/man/${page} DESTINATION "${CMAKE_INSTALL_MANDIR}/man${section}")
 endforeach()
@@ -40,6 +39,13 @@ write_basic_package_version_file(kummer-config-version.cmake COMPATIBILITY SameM
 install(FILES "${CMAKE_BINARY_DIR}/kummer-config-version.cmake"
         DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/kummer")
 
+# The shipped configurations include the one that this OpenSSL reads by default.
+file(STRINGS "${OPENSSL_CRYPTO_LIBRARY}" openssl_dir ENCODING UTF-8 REGEX "^OPENSSLDIR: \".*\"$")
+if(NOT openssl_dir MATCHES "\"(.*)\"")
+  message(FATAL_ERROR "${OPENSSL_CRYPTO_LIBRARY} does not say where its openssl.cnf is.")
+endif()
+set(system_conf "${CMAKE_MATCH_1}/openssl.cnf")
+
 # OpenSSL's configuration takes only absolute paths, and the prefix is known only on installing.
 configure_file(cmake/InstallPaths.cmake.in InstallPaths.cmake @ONLY)
 install(SCRIPT "${CMAKE_BINARY_DIR}/InstallPaths.cmake")
@@ -47,5 +53,6 @@ install(SCRIPT "${CMAKE_BINARY_DIR}/InstallPaths.cmake")
 # The configurations work from the build directory too.
 include(cmake/Configurations.cmake)
 kummer_write_configurations("${PROJECT_SOURCE_DIR}/conf" "${CMAKE_BINARY_DIR}/conf"
-                            "${CMAKE_BINARY_DIR}/kummer.so" "${OPENSSL_VERSION}" "")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS conf/req-sections.part)
+                            "${CMAKE_BINARY_DIR}/kummer.so" "${system_conf}" "")
+file(GLOB parts conf/parts/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${parts})

@@ -20,7 +20,9 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "An OpenSSL provider and a C library: Kummer lines, Montgomery curves, FourQ,
 qDSA and SchnorrQ, and a faster X25519, X448, Ed25519 and Ed448. The code is
 unaudited and the new curves are not standardised. Installing it changes no
-configuration.")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_LIST_DIR}/triggers")
+configuration: `kummer enable` does that.")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_LIST_DIR}/triggers"
+                                       "${CMAKE_CURRENT_LIST_DIR}/prerm")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/DebianPolicy.cmake")
 include(CPack)

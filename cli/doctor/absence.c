@@ -2,15 +2,15 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <openssl/err.h>
 
 #include "doctor.h"
 
-void suggest_own_file(void)
+void suggest_switching_on(void)
 {
-    FIX("export OPENSSL_CONF='%s'", own_configuration());
-    say("", "or add the provider to your own file, as `man 7 kummer` shows");
+    FIX("try `kummer run -- PROGRAM`, or keep it with `kummer enable`");
 }
 
 /* Returns whether the fault lies with the module's file. */
@@ -55,26 +55,43 @@ static const char *reason_for_not_starting(const CONF *conf, const char *section
 
 void explain_absence(const CONF *conf)
 {
-    const char *section = provider_section(conf, "kummer");
+    const char *section = provider_section(conf, start_of(conf), "kummer", 0);
 
-    if (setting(conf, "default", "openssl_conf") == NULL) {
+    if (start_of(conf) == NULL) {
         PROBLEM("the configuration sets no openssl_conf above its first section");
-        suggest_own_file();
+        suggest_switching_on();
     } else if (section == NULL) {
         PROBLEM("the configuration's list of providers has no \"kummer\"");
-        if (entry(conf, "openssl_init", "providers.kummer") != NULL)
-            FIX("rename [%s] to [openssl_init], in openssl_conf too",
-                setting(conf, "default", "openssl_conf"));
-        else
-            suggest_own_file();
+        suggest_switching_on();
     } else if (NCONF_get_section(conf, section) == NULL) {
         PROBLEM("kummer's section, [%s], does not exist", section);
-        suggest_own_file();
-    } else if (!is_on(setting(conf, section, "activate"))) {
+        suggest_switching_on();
+    } else if (entry(conf, section, "activate") == NULL ||
+               is_off(setting(conf, section, "activate"))) {
         PROBLEM("the provider is listed but not activated");
         FIX("in [%s], set activate = 1", section);
     } else if (!blame_module(section, setting(conf, section, "module"))) {
         PROBLEM("the provider did not start: %s", reason_for_not_starting(conf, section));
-        FIX("check the settings in [%s]; `kummer-key --help` lists the algorithms", section);
+        FIX("check the settings in [%s]; `kummer key --help` lists the algorithms", section);
+    }
+}
+
+/* A provider can only ask for its settings by name, so it never learns of a misspelt one. */
+void check_spelling(const CONF *conf, const char *section)
+{
+    static const char *const known[] = {"algorithms", "key_files", "code_points", "module",
+                                        "activate",   "identity",  "soft_load"};
+    STACK_OF(CONF_VALUE) *values = entries(conf, section);
+
+    for (int i = 0; i < sk_CONF_VALUE_num(values); i++) {
+        const char *name = sk_CONF_VALUE_value(values, i)->name;
+        size_t match = 0;
+
+        while (match < COUNT(known) && strcmp(name, known[match]) != 0)
+            match++;
+        if (match == COUNT(known)) {
+            PROBLEM("\"%s\" in [%s] is not a setting, and has no effect", name, section);
+            FIX("kummer's own settings are %s, %s and %s", known[0], known[1], known[2]);
+        }
     }
 }

@@ -1,5 +1,6 @@
 /* Loads the configuration as any program would, and reports the outcome. */
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include <openssl/core_names.h>
+#include <openssl/err.h>
 #include <openssl/rand.h>
 
 #include "doctor.h"
@@ -34,6 +36,11 @@ const char *provider_of(const char *name, const char *query)
     return provider;
 }
 
+const char *start_of(const CONF *conf)
+{
+    return first_section(conf, "openssl_conf");
+}
+
 static void describe(const OSSL_PROVIDER *provider)
 {
     const char *version = "", *build = "", *backend;
@@ -57,12 +64,7 @@ static void describe(const OSSL_PROVIDER *provider)
 
 static int find_ours(OSSL_PROVIDER *provider, void *found)
 {
-    const char *build = "";
-    OSSL_PARAM wanted[] = {OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_BUILDINFO, &build, 0),
-                           OSSL_PARAM_END};
-
-    /* A configuration may list the module under any name. */
-    if (OSSL_PROVIDER_get_params(provider, wanted) && strstr(build, "backend=") != NULL)
+    if (is_ours(provider))
         *(OSSL_PROVIDER **)found = provider;
     return 1;
 }
@@ -78,42 +80,58 @@ static void list_standard_algorithms(void)
     }
 }
 
-static bool serves_x25519(const OSSL_PROVIDER *ours, const char *query)
+static const char *properties_section(const CONF *conf)
 {
-    const char *provider = provider_of("X25519", query);
-
-    return provider != NULL && strcmp(provider, OSSL_PROVIDER_get0_name(ours)) == 0;
+    return module_section(conf, start_of(conf), "alg_section", "default_properties");
 }
 
-/* Which programs the drop-in misses, if the configuration is meant to be one. */
-static void check_dropin(const CONF *conf, const OSSL_PROVIDER *ours)
+/* Whether one of the first section's alg_section entries prefers kummer, be it the last or not. */
+static bool is_meant_as_dropin(const CONF *conf)
 {
-    const char *properties = module_section(conf, "alg_section");
+    STACK_OF(CONF_VALUE) *modules = entries(conf, start_of(conf));
 
-    if (ours == NULL)
+    for (int i = 0; i < sk_CONF_VALUE_num(modules); i++) {
+        const char *query =
+            setting(conf, sk_CONF_VALUE_value(modules, i)->value, "default_properties");
+
+        if (query != NULL && strstr(query, "kummer") != NULL)
+            return true;
+    }
+    return false;
+}
+
+static void check_dropin(const CONF *conf, const survey *now)
+{
+    const char *section = properties_section(conf);
+    const char *properties = setting(conf, section, "default_properties");
+
+    if (properties == NULL)
         return;
-    if (!serves_x25519(ours, NULL)) {
-        if (module_section(conf, "alg_section.kummer") != NULL) {
-            PROBLEM("the drop-in is not used, as your own default_properties win over its");
-            FIX("in [%s], add ?kummer.dropin=yes to them, after a comma", properties);
+    if (strstr(properties, "kummer.dropin") != NULL) {
+        WARNING("?kummer.dropin=yes beats a caller's ?provider=pkcs11, and has a token's key made "
+                "in software");
+        FIX("unless this file is for stunnel alone, take it out of [%s]", section);
+    }
+    if (*now->of[DROP_IN] != '\0') {
+        if (first_section(conf, "nodejs_conf") == NULL) {
+            WARNING("Node reads only the section that nodejs_conf names, and misses the drop-in");
+            FIX("above the first section, set nodejs_conf = %s", start_of(conf));
         }
-        return;
-    }
-    if (!serves_x25519(ours, "provider!=fips")) {
-        WARNING("a program with its own query about providers, as stunnel, misses the drop-in");
-        FIX("add ?kummer.dropin=yes to default_properties, after a comma");
-    }
-    if (setting(conf, "default", "nodejs_conf") == NULL) {
-        WARNING("Node reads only the section that nodejs_conf names, and misses the drop-in");
-        FIX("above the first section, set nodejs_conf = %s",
-            setting(conf, "default", "openssl_conf"));
+    } else if (names_a_provider(properties)) {
+        say("drop-in", "not used, under default_properties = %s", properties);
+    } else if (is_meant_as_dropin(conf)) {
+        PROBLEM("the drop-in is not used, as your own default_properties win over its");
+        FIX("`kummer run` and `kummer enable` join the two; or in [%s], add ?provider=kummer after "
+            "a comma",
+            section);
     }
 }
 
 static void check_random_numbers(const CONF *conf)
 {
-    const char *section = module_section(conf, "alg_section");
+    const char *section = properties_section(conf);
     const char *properties = setting(conf, section, "default_properties");
+    const char *generator = module_section(conf, start_of(conf), "random", NULL);
     const bool has_default = OSSL_PROVIDER_available(NULL, "default");
     uint8_t byte;
 
@@ -121,12 +139,38 @@ static void check_random_numbers(const CONF *conf)
         return;
     PROBLEM("OpenSSL has no random numbers, so it can make no key");
     if (has_default && properties != NULL && strstr(properties, "kummer") != NULL)
-        FIX("in [%s], write ?provider=kummer, ?kummer.dropin=yes, with the question marks",
-            section);
-    else if (has_default && module_section(conf, "random") != NULL)
-        FIX("check the generator that [%s] names", module_section(conf, "random"));
+        FIX("in [%s], write ?provider=kummer, with the question mark", section);
+    else if (has_default && generator != NULL)
+        FIX("check the generator that [%s] names", generator);
     else
         FIX("list the default provider too, and set activate = 1 in its section");
+}
+
+/* OpenSSL carries on without such a file, and leaves only an error, "calling stat(FILE)". */
+static void report_missing_includes(void)
+{
+    const char *details;
+
+    while (ERR_peek_error() != 0 && ERR_GET_LIB(ERR_peek_error()) != ERR_LIB_CONF) {
+        const unsigned long error = ERR_get_error_all(NULL, NULL, NULL, &details, NULL);
+        const char *start = strchr(details, '(');
+
+        if (ERR_GET_LIB(error) != ERR_LIB_SYS || start == NULL)
+            continue;
+        const char *end = strrchr(start, strstr(details, "fopen(") != NULL ? ',' : ')');
+        const char *file =
+            text_of("%.*s", end != NULL ? (int)(end - start - 1) : INT_MAX, start + 1);
+
+        /* The shipped files include the system's, and a system need not have one. */
+        if (ERR_GET_REASON(error) == ENOENT && strcmp(file, system_configuration()) == 0)
+            continue;
+        PROBLEM("OpenSSL passes over the .include of %s: %s", file,
+                strerror(ERR_GET_REASON(error)));
+        if (strstr(file, "/recipes/add-") != NULL)
+            FIX("that recipe is gone: delete the line, and run `kummer enable`");
+        else
+            FIX("restore the file, or delete the line");
+    }
 }
 
 static bool parse(CONF *conf, const char *file)
@@ -135,48 +179,70 @@ static bool parse(CONF *conf, const char *file)
 
     if (access(file, R_OK) != 0) {
         PROBLEM("cannot read the configuration: %s", strerror(errno));
-        suggest_own_file();
-    } else if (NCONF_load(conf, file, &line) <= 0) {
+        FIX("correct OPENSSL_CONF, or create the file");
+        return false;
+    }
+    const bool parsed = NCONF_load(conf, file, &line) > 0;
+
+    report_missing_includes();
+    if (!parsed) {
         PROBLEM("OpenSSL ignores the whole configuration: %s",
                 first_openssl_reason("it does not parse"));
         FIX("correct line %ld of it, or of a file that it includes", line);
     }
-    return healthy;
+    ERR_clear_error();
+    return parsed;
 }
 
-int doctor_command(ossl_unused int argc, ossl_unused char **argv)
+static void examine(const CONF *conf, const char *file)
 {
-    char *file = CONF_get1_default_config_file();
-    CONF *conf = NCONF_new(NULL);
+    const survey now = survey_of(read_configuration(file), "openssl_conf");
     OSSL_PROVIDER *ours = NULL;
 
-    if (file == NULL || conf == NULL)
-        fail("cannot look for the configuration");
+    CONF_modules_load(conf, NULL, CONF_MFLAGS_DEFAULT_SECTION);
+    OSSL_PROVIDER_do_all(NULL, find_ours, &ours);
+    if (ours != NULL)
+        describe(ours);
+    else
+        explain_absence(conf);
+    check_spelling(conf, provider_section(conf, start_of(conf),
+                                          ours ? OSSL_PROVIDER_get0_name(ours) : "kummer", 0));
+    if (*now.of[LOAD_ERROR] != '\0')
+        PROBLEM("OpenSSL gave up on the rest of the configuration: %s", now.of[LOAD_ERROR]);
+    list_standard_algorithms();
+    compare_with_system(&now, file);
+    check_stated_policy(conf, file);
+    if (*now.of[FIPS_MODE] != '\0')
+        return;
+    if (ours != NULL)
+        check_dropin(conf, &now);
+    check_random_numbers(conf);
+    check_groups(&now);
+}
+
+int doctor_command(int argc, char **argv)
+{
+    const char *file = default_configuration();
+    CONF *conf = NCONF_new(NULL);
+
+    if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)) {
+        puts("Usage: kummer doctor\n"
+             "Loads OpenSSL's configuration as any program would. Says what runs on kummer and "
+             "what\n"
+             "does not, what policy was lost, and what to fix. A problem makes the exit status 1.\n"
+             "\n"
+             "To examine another file, set OPENSSL_CONF, or use `kummer run -- kummer doctor`.");
+        finish(true);
+    }
+    if (argc > 1)
+        fail("unexpected \"%s\"; see --help", argv[1]);
+    if (conf == NULL)
+        fail("out of memory");
     say("OpenSSL", "%s", OpenSSL_version(OPENSSL_VERSION_STRING));
     say("configuration", "%s (%s)", file,
         getenv("OPENSSL_CONF") != NULL ? "from OPENSSL_CONF" : "OPENSSL_CONF is not set");
-    if (parse(conf, file)) {
-        const bool applied = CONF_modules_load(conf, NULL, CONF_MFLAGS_DEFAULT_SECTION) > 0;
-        const char *load_error = first_openssl_reason("OpenSSL gives no reason");
-
-        OSSL_PROVIDER_do_all(NULL, find_ours, &ours);
-        if (ours != NULL)
-            describe(ours);
-        else
-            explain_absence(conf);
-        check_spelling(conf,
-                       provider_section(conf, ours ? OSSL_PROVIDER_get0_name(ours) : "kummer"));
-        if (ours != NULL && !applied)
-            PROBLEM("OpenSSL gave up on the rest of the configuration: %s", load_error);
-        list_standard_algorithms();
-        if (ours != NULL)
-            check_policy(conf, file);
-        if (ours == NULL || !EVP_default_properties_is_fips_enabled(NULL)) {
-            check_dropin(conf, ours);
-            check_random_numbers(conf);
-        }
-    }
+    if (parse(conf, file))
+        examine(conf, file);
     NCONF_free(conf);
-    OPENSSL_free(file);
     finish(healthy);
 }

@@ -2,11 +2,10 @@
 #ifndef DOCTOR_H
 #define DOCTOR_H
 
-#include <openssl/conf.h>
 #include <openssl/evp.h>
 #include <openssl/provider.h>
 
-#include "cli.h"
+#include "host/host.h"
 
 /* doctor.c. Each prints one line of the report; a problem also makes the exit status 1. */
 void say(const char *topic, const char *message, ...) __attribute__((format(printf, 2, 3)));
@@ -15,21 +14,20 @@ void say(const char *topic, const char *message, ...) __attribute__((format(prin
 #define FIX(...) say("fix", __VA_ARGS__)
 /* The provider that a fetch of this key type gets, or NULL. */
 const char *provider_of(const char *name, const char *query);
+/* The section that programs start from. */
+const char *start_of(const CONF *conf);
 
-/* settings.c. A NULL section has no entries, so that look-ups can be chained. */
-CONF_VALUE *entry(const CONF *conf, const char *section, const char *name);
-const char *setting(const CONF *conf, const char *section, const char *name);
-/* The section of one of OpenSSL's modules, such as "alg_section". */
-const char *module_section(const CONF *conf, const char *module);
-const char *provider_section(const CONF *conf, const char *provider);
-bool is_on(const char *value);
+/* absence.c: why the provider did not load, or does not heed a setting. */
+void explain_absence(const CONF *conf);
+void suggest_switching_on(void);
 void check_spelling(const CONF *conf, const char *section);
 
-/* absence.c: why the provider did not load. */
-void explain_absence(const CONF *conf);
-void suggest_own_file(void);
-
 /* policy.c: what adding the provider may have cost the host. */
-void check_policy(const CONF *conf, const char *file);
+const char *system_configuration(void);
+void check_stated_policy(const CONF *conf, const char *file);
+void compare_with_system(const survey *now, const char *file);
+
+/* groups.c: whether TLS reaches our code, and keeps post-quantum exchange. */
+void check_groups(const survey *now);
 
 #endif
