@@ -1,39 +1,41 @@
-/* kummer-key's command line. */
+/* The command line of `kummer key`, which is also kummer-key. */
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include <openssl/provider.h>
 
 #include "tool.h"
 
 const char *const format_names[] = {
-    [PEM] = "PEM", [DER] = "DER", [RAW] = "raw", [HEX] = "hex", [BASE64] = "base64"};
+    [PEM] = "PEM", [DER] = "DER", [JWK] = "JWK",       [OPENSSH] = "OpenSSH",
+    [RAW] = "raw", [HEX] = "hex", [BASE64] = "base64", [BASE64URL] = "base64url"};
 const char *const kind_names[] = {[PRIVATE_KEY] = "private", [PUBLIC_KEY] = "public"};
 
 static const char usage[] =
-    "Usage: kummer-key [OPTION]... [FILE]\n"
-    "       kummer-key doctor\n"
-    "Converts the key in FILE, or on standard input, among raw, hex, base64, PEM and DER.\n"
-    "doctor says whether OpenSSL loads the provider, or else what to fix.\n"
+    "Converts the key in FILE, or on standard input, among these formats:\n"
+    "  pem, der, jwk, openssh        say what they hold, and are recognised\n"
+    "  raw, hex, base64, base64url   as input, need --from, --algorithm and --kind\n"
     "\n"
-    "  -f, --from FORMAT         raw, hex, base64, pem or der (default: pem or der, as it is)\n"
-    "  -a, --algorithm NAME      the input's algorithm; raw, hex and base64 need it\n"
-    "  -k, --kind KIND           private or public, for the input; they need this too\n"
-    "  -t, --to FORMAT           raw, hex, base64, pem (the default) or der\n"
+    "  -f, --from FORMAT         the input's format\n"
+    "  -a, --algorithm NAME      the input's algorithm\n"
+    "  -k, --kind KIND           whether the input is private or public\n"
+    "  -t, --to FORMAT           default: pem\n"
     "  -p, --public              write only the public key\n"
     "  -o, --output FILE         default: standard output; a private key gets mode 0600\n"
     "  -P, --password-file FILE  its first line decrypts the input; output is never encrypted\n"
     "  -h, --help\n"
     "  -V, --version\n"
     "\n"
-    "A FILE of - is standard input or output.\n"
+    "A FILE of - is standard input or output. No file loses a private key or its encryption.\n"
     "\n"
     "Examples:\n"
-    "  kummer-key --public --to hex key.pem\n"
-    "  kummer-key --from raw --algorithm KL2519 --kind public --output peer.pem peer.bin\n"
+    "  kummer key --public --to jwk key.pem\n"
+    "  kummer key --output key.pem ~/.ssh/id_ed25519\n"
+    "  kummer key --from raw --algorithm KL2519 --kind public --output peer.pem peer.bin\n"
     "\n"
     "Algorithms:";
 
@@ -48,7 +50,7 @@ static _Noreturn void print_help(void)
 {
     const kummer_algorithm *algorithm;
 
-    fputs(usage, stdout);
+    printf("Usage: %s [OPTION]... [FILE]\n%s", command_name, usage);
     for (size_t i = 0; (algorithm = kummer_algorithm_at(i)) != NULL; i++)
         printf("%s %s", i % 7 == 0 ? "\n " : "", kummer_name(algorithm));
     putchar('\n');
@@ -74,7 +76,8 @@ static void take_option(request *asked, int letter)
     case 'f':
     case 't':
         *(letter == 'f' ? &asked->said.format : &asked->to) =
-            choice(optarg, format_names, BASE64, "raw, hex, base64, pem or der");
+            choice(optarg, format_names, LAST_FORMAT,
+                   "pem, der, jwk, openssh, raw, hex, base64 or base64url");
         break;
     case 'a':
         if ((asked->said.algorithm = kummer_find(optarg)) == NULL)
@@ -95,7 +98,7 @@ static void take_option(request *asked, int letter)
     case 'h':
         print_help();
     case 'V':
-        printf("kummer-key %s (%s)\n", kummer_version(), OpenSSL_version(OPENSSL_VERSION));
+        printf("%s %s (%s)\n", command_name, kummer_version(), OpenSSL_version(OPENSSL_VERSION));
         finish(true);
     default:
         fail("see --help");
@@ -133,26 +136,15 @@ static request parse(int argc, char **argv)
     return asked;
 }
 
-static void forget(kummer_span file)
+static void write_key(const request *asked, const bare_key *key)
 {
-    if (file.bytes != NULL)
-        OPENSSL_cleanse((void *)file.bytes, file.size);
-    free((void *)file.bytes);
-}
+    kummer_span bytes;
+    BIO *memory = encode(key, asked->to, &bytes);
 
-static void refuse_any_loss(const request *asked, const bare_key *key)
-{
-    if (asked->password_file != NULL &&
-        would_replace(asked->output, path_or_stream(asked->password_file)))
-        fail("%s is the password's file: choose another output", asked->output);
-    if (!would_replace(asked->output, asked->input))
-        return;
-    if (asked->public_half && key->kind == PRIVATE_KEY)
-        fail("the public key would overwrite the private key in %s: choose another output",
-             asked->output);
-    if (key->has_company)
-        fail("%s holds more than this key, and would lose the rest: choose another output",
-             asked->output);
+    if (asked->output == NULL && (asked->to == RAW || asked->to == DER) && isatty(STDOUT_FILENO))
+        fail("%s is binary, and would garble the terminal: use --output", format_names[asked->to]);
+    write_file(asked->output, bytes, key->kind == PRIVATE_KEY);
+    BIO_free(memory);
 }
 
 static void convert(request asked)
@@ -170,9 +162,13 @@ static void convert(request asked)
 
     if (standard == NULL || ours == NULL)
         fail("cannot load %s", own_module());
-    (is_bare(asked.said.format) ? read_bare : read_encoded)(&key, input, &asked.said);
-    refuse_any_loss(&asked, &key);
-    write_key(asked.output, &key, asked.public_half ? PUBLIC_KEY : key.kind, asked.to);
+    read_key(&key, input, &asked.said);
+
+    const bare_key public_key = public_half(&key); /* which checks the key, too */
+    const bare_key *written = asked.public_half ? &public_key : &key;
+
+    refuse_any_loss(asked.output, input, &asked.said, &key, written->kind);
+    write_key(&asked, written);
 
     OPENSSL_cleanse(&key, sizeof key);
     forget(input);

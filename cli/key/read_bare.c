@@ -1,4 +1,4 @@
-/* From raw, hex or base64 input, whose algorithm and kind only the user can tell, to a key. */
+/* From a key's bytes alone, as they are or in digits. Only the user can tell what they are. */
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
@@ -45,9 +45,21 @@ static void check_heading(const char *text, const source *said)
         fail("%s describes a %.*s key, not %s", said->name, size, start, expected);
 }
 
+/* Whether the text up to `end` is blank, or is the two words of that heading. */
+static bool is_only_heading(const char *text, const char *end)
+{
+    const char *const heading = strstr(text, "-Key:");
+    size_t words = 0;
+
+    for (; (text += strspn(text, SPACES)) < end; words++)
+        text += strcspn(text, SPACES);
+    return words == (heading != NULL ? 2 : 0);
+}
+
 /* In the output of `openssl pkey -text`, narrows the text to the lines under one label. */
 static void find_labelled(bare_key *key, const char **start, const char **end, const source *said)
 {
+    const char *const text = *start;
     const char *labels[] = {[PRIVATE_KEY] = find_only(*start, "priv:", said),
                             [PUBLIC_KEY] = find_only(*start, "pub:", said)};
     const char *wanted = labels[key->kind];
@@ -61,7 +73,10 @@ static void find_labelled(bare_key *key, const char **start, const char **end, c
     *start = strchr(wanted, ':');
     if (other != NULL && other > wanted)
         *end = other;
-    key->has_company = key->kind == PUBLIC_KEY && other != NULL;
+    if (key->kind == PUBLIC_KEY && other != NULL)
+        key->left_behind = "its private key";
+    else if (!is_only_heading(text, other != NULL && other < wanted ? other : wanted))
+        key->left_behind = "the text above the key";
 }
 
 static _Noreturn void refuse_byte(const char *at, kummer_span input, const source *said,
@@ -116,6 +131,8 @@ static void read_base64(bare_key *key, kummer_span input, const source *said)
     const char *end = (const char *)input.bytes + input.size;
     const size_t needed = (4 * key->size + 2) / 3;
     uint8_t digits[BASE64_SIZE(KUMMER_MAX_KEY_SIZE)], decoded[sizeof digits];
+    const bool url = said->format == BASE64URL;
+    const unsigned char digit_62 = url ? '-' : '+', digit_63 = url ? '_' : '/';
     size_t count = 0;
 
     memset(digits, 'A', sizeof digits); /* zeros, in place of the padding */
@@ -123,12 +140,14 @@ static void read_base64(bare_key *key, kummer_span input, const source *said)
         end--;
     for (const char *at = after_byte_order_mark((const char *)input.bytes); at < end; at++) {
         const unsigned char c = (unsigned char)*at;
-        const bool is_digit = isalnum(c) || c == '+' || c == '/';
+        const bool is_digit = isalnum(c) || c == digit_62 || c == digit_63;
 
         if (is_digit && count++ < needed)
-            digits[count - 1] = c;
+            digits[count - 1] = c == digit_62 ? '+' : c == digit_63 ? '/' : c;
         else if (!is_digit && !isspace(c))
-            refuse_byte(at, input, said, "letters, digits, \"+\", \"/\", a final \"=\"");
+            refuse_byte(at, input, said,
+                        url ? "letters, digits, \"-\", \"_\", a final \"=\""
+                            : "letters, digits, \"+\", \"/\", a final \"=\"");
     }
     require_digits(count, needed, key, said);
     memset(decoded, 0, sizeof decoded);
