@@ -6,8 +6,9 @@ python -m generator.eddsa.routines DIRECTORY SYMBOL ARCHITECTURE
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ..fields.limbs import LimbField
 from ..fields.saturated import PrimeField
@@ -76,6 +77,13 @@ def kernels_of(row: EdDSA) -> list[Kernel]:
 
 def programs(row: EdDSA, kernel: Kernel) -> list[Program]:
     return [walk(row, steps, kernel) for steps in rounds(kernel)]
+
+
+def portable(row: EdDSA) -> dict[str, Callable[[], Program]]:
+    """What traces each routine that is written as C."""
+    kernel = kernels(row.group.field)[0]
+    jobs = {routine_name(row, s, kernel): partial(walk, row, s, kernel) for s in ROUNDS}
+    return {routine_name(row, ["power"], kernel): partial(power, row), **jobs}
 
 
 if __name__ == "__main__":
