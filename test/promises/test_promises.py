@@ -14,8 +14,8 @@ pytestmark = pytest.mark.skipif(
     not BUILD.has_provider or BUILD.sanitized, reason="the promises are tested on a plain product"
 )
 
-OLD = Path(__file__).parent / "0.1.0"
-STORED = json.loads((OLD / "stored.json").read_text())
+OLD = Path(__file__).parent / "release"
+STORED = json.loads((OLD.parent / "stored" / "1.json").read_text())
 KEY_TOOL = BUILD.directory / "kummer-key"
 
 
