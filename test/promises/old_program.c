@@ -1,6 +1,7 @@
 /*
- * A program written for 0.1.0. It calls every function of that header on every algorithm that it
- * can find, with buffers of that release's largest sizes, and prints what it gets.
+ * A program written for the last release. It calls every function of that header on every
+ * algorithm, and prints what it gets. The test makes the changelog's changes to it before building
+ * it.
  */
 #include <kummer.h>
 #include <openssl/evp.h>
@@ -18,7 +19,7 @@ static const char *name;
 static void require(int condition)
 {
     if (!condition) {
-        (void)fprintf(stderr, "%s outgrows a buffer of 0.1.0\n", name);
+        (void)fprintf(stderr, "%s is not as the header says\n", name);
         exit(1);
     }
 }
@@ -31,16 +32,17 @@ static void show(const char *what, kummer_status status, const void *bytes, size
     puts(".");
 }
 
-static int digest(void *hash_name, uint8_t out[64], const kummer_span *parts, size_t count)
+static int digest(void *scheme, uint8_t *out, const kummer_span *parts, size_t count)
 {
-    const EVP_MD *md = EVP_get_digestbyname(hash_name);
+    const EVP_MD *md = EVP_get_digestbyname(kummer_hash_name(scheme));
     EVP_MD_CTX *context = EVP_MD_CTX_new();
     int ok = context != NULL && EVP_DigestInit(context, md);
 
     for (size_t i = 0; i < count; i++)
         ok = ok && EVP_DigestUpdate(context, parts[i].bytes, parts[i].size);
-    ok = ok && (EVP_MD_get_flags(md) & EVP_MD_FLAG_XOF ? EVP_DigestFinalXOF(context, out, 64)
-                                                       : EVP_DigestFinal(context, out, NULL));
+    ok = ok && (EVP_MD_get_flags(md) & EVP_MD_FLAG_XOF
+                    ? EVP_DigestFinalXOF(context, out, kummer_hash_size(scheme))
+                    : EVP_DigestFinal(context, out, NULL));
     EVP_MD_CTX_free(context);
     return ok;
 }
@@ -63,47 +65,53 @@ static void exchange(const kummer_algorithm *group, const uint8_t *keys)
     show("last-secret", statuses[BATCH - 1], secrets + last, size);
 }
 
-static void full_points(const kummer_algorithm *line, const uint8_t *keys)
+static void full_points(const kummer_algorithm *group, const uint8_t *keys)
 {
-    const size_t size = kummer_public_size(line);
-    uint8_t key[KEY], point[2 * KEY];
-    kummer_status status = kummer_public_key(line, key, keys);
+    const size_t size = kummer_public_size(group);
+    uint8_t key[KEY], point[2 * KEY], other[2 * KEY];
+    kummer_status status = kummer_public_key(group, key, keys);
 
     if (status == KUMMER_OK)
-        status = kummer_legendre_from_line(line, point, key, 1);
+        status = kummer_point_from_key(group, point, key, 1);
     show("point", status, point, 2 * size);
     if (status != KUMMER_OK)
         return;
-    show("product", kummer_legendre_multiply(line, point, keys, point), point, 2 * size);
-    show("coordinate", kummer_legendre_to_line(line, key, point), key, size);
+    if (strncmp(name, "KL", 2) == 0)
+        require(kummer_legendre_from_line(group, other, key, 1) == KUMMER_OK &&
+                kummer_legendre_multiply(group, other, keys, other) == KUMMER_OK &&
+                kummer_legendre_to_line(group, other, other) == KUMMER_OK);
+    show("product", kummer_point_multiply(group, point, keys, point), point, 2 * size);
+    show("coordinate", kummer_point_to_key(group, key, point), key, size);
+    require(strncmp(name, "KL", 2) != 0 || memcmp(other, key, size) == 0);
 }
 
 static void sign(const kummer_algorithm *scheme, const uint8_t *private_key)
 {
-    const kummer_hash hash = {digest, (void *)kummer_hash_name(scheme)};
-    uint8_t bytes[KUMMER_MAX_SIGNATURE_SIZE];
+    const kummer_hash hash = {digest, (void *)scheme};
+    uint8_t bytes[KUMMER_LONGEST_SIGNATURE_SIZE];
     const kummer_span signature = {bytes, kummer_signature_size(scheme)};
     const kummer_span message = {(const uint8_t *)"hello", 5};
-    /* What follows each key must stay as it is. */
-    struct {
-        kummer_signing_key signer;
-        uint8_t after_signer[256];
-        kummer_verifying_key verifier;
-        uint8_t after_verifier[4096];
-    } keys = {0};
+    const kummer_span prehash = {private_key, KUMMER_PREHASH_SIZE};
+    const kummer_domain domain = {message, 1};
+    kummer_signing_key signer;
+    kummer_verifying_key verifier;
+    const kummer_signed_message items[] = {{&verifier, signature, message},
+                                           {&verifier, signature, prehash}};
+    kummer_status statuses[2];
 
-    show("signer", kummer_signing_key_init(&keys.signer, scheme, private_key, &hash),
-         keys.signer.public_key, kummer_public_size(scheme));
-    show("signature", kummer_sign(&keys.signer, bytes, message, &hash), bytes, signature.size);
-    show("verifier",
-         kummer_verifying_key_init_vartime(&keys.verifier, scheme, keys.signer.public_key),
-         keys.verifier.public_key, kummer_public_size(scheme));
-    show("genuine", kummer_verify_vartime(&keys.verifier, signature, message, &hash), NULL, 0);
-    show("forged", kummer_verify_vartime(&keys.verifier, signature, signature, &hash), NULL, 0);
-
-    static const uint8_t zeros[sizeof keys.after_verifier];
-    require(memcmp(keys.after_signer, zeros, sizeof keys.after_signer) == 0 &&
-            memcmp(keys.after_verifier, zeros, sizeof keys.after_verifier) == 0);
+    show("signer", kummer_signing_key_init(&signer, scheme, private_key, &hash), signer.public_key,
+         kummer_public_size(scheme));
+    show("signature", kummer_sign(&signer, bytes, message, &hash), bytes, signature.size);
+    show("verifier", kummer_verifying_key_init_vartime(&verifier, scheme, signer.public_key),
+         verifier.public_key, kummer_public_size(scheme));
+    show("genuine", kummer_verify_vartime(&verifier, signature, message, &hash), NULL, 0);
+    show("forged", kummer_verify_vartime(&verifier, signature, signature, &hash), NULL, 0);
+    show("batch", kummer_verify_batch_vartime(scheme, statuses, items, 2, &hash), NULL, 0);
+    show("first-of-batch", statuses[0], NULL, 0);
+    show("in-domain", kummer_sign_in_domain(&signer, bytes, prehash, &domain, &hash), bytes,
+         signature.size);
+    show("genuine-in-domain",
+         kummer_verify_in_domain_vartime(&verifier, signature, prehash, &domain, &hash), NULL, 0);
 }
 
 int main(void)
@@ -115,15 +123,16 @@ int main(void)
         keys[i] = (uint8_t)(i * i + i / 7 + 1);
     (void)fprintf(stderr, "%s on %s: %s\n", kummer_version(), kummer_backend_name(),
                   kummer_status_text(KUMMER_OK));
-    for (size_t i = 0; (algorithm = kummer_algorithm_at(i)) != NULL; i++) {
+    for (size_t i = 0; (algorithm = kummer_any_algorithm_at(i)) != NULL; i++) {
         const size_t signature_size = kummer_signature_size(algorithm);
 
         name = kummer_name(algorithm);
         printf("%s sizes %zu %zu %zu\n", name, kummer_private_size(algorithm),
                kummer_public_size(algorithm), signature_size);
-        require(kummer_find(name) == algorithm && kummer_private_size(algorithm) <= KEY &&
+        require(kummer_find_any(name) == algorithm && kummer_private_size(algorithm) <= KEY &&
                 kummer_public_size(algorithm) <= KEY &&
-                signature_size <= KUMMER_MAX_SIGNATURE_SIZE);
+                signature_size <= KUMMER_LONGEST_SIGNATURE_SIZE &&
+                kummer_hash_size(algorithm) <= KUMMER_LONGEST_HASH_SIZE);
         if (signature_size != 0) {
             sign(algorithm, keys);
         } else {
@@ -131,5 +140,7 @@ int main(void)
             full_points(algorithm, keys);
         }
     }
+    name = kummer_name(kummer_algorithm_at(0));
+    require(kummer_find(name) == kummer_algorithm_at(0));
     return 0;
 }
