@@ -10,7 +10,7 @@ from key_tool import bare, base64url, convert, refusal
 from needs import KEY_TOOL, plain_build, program, provider_built
 from support.commands import run
 
-pytestmark = provider_built
+pytestmark = [provider_built, pytest.mark.any_openssl]
 
 # RFC 8037, appendix A.
 SEED = bytes.fromhex("9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60")

@@ -8,7 +8,7 @@ from key_tool import bare, convert, refusal
 from needs import plain_build, program, provider_built
 from support.commands import run
 
-pytestmark = provider_built
+pytestmark = [provider_built, pytest.mark.any_openssl]
 
 SEED = bytes(range(32))
 
