@@ -82,7 +82,6 @@ static bool describe_groups(kp_host *host, const kp_settings *settings, OSSL_CAL
     return ok;
 }
 
-#ifdef OSSL_CAPABILITY_TLS_SIGALG_NAME
 static bool describe_scheme(const kummer_algorithm *scheme, unsigned id, OSSL_CALLBACK *callback,
                             void *argument)
 {
@@ -114,16 +113,13 @@ static bool describe_schemes(const kp_settings *settings, OSSL_CALLBACK *callbac
                                  argument);
     return ok;
 }
-#endif
 
 bool kp_describe_capability(kp_host *host, const kp_settings *settings, const char *capability,
                             OSSL_CALLBACK *callback, void *argument)
 {
     if (strcasecmp(capability, "TLS-GROUP") == 0)
         return describe_groups(host, settings, callback, argument);
-#ifdef OSSL_CAPABILITY_TLS_SIGALG_NAME
     if (strcasecmp(capability, "TLS-SIGALG") == 0)
         return describe_schemes(settings, callback, argument);
-#endif
     return false;
 }

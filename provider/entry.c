@@ -153,7 +153,10 @@ static bool configure(provider *self)
         return KP_FAIL(host, KP_BAD_CONFIGURATION,
                        "this kummer module was built for OpenSSL %d, not for %s",
                        OPENSSL_VERSION_MAJOR, version);
-    host->release = KP_RELEASE(OPENSSL_VERSION_MAJOR, (unsigned)strtoul(dot + 1, NULL, 10));
+
+    const unsigned minor = (unsigned)strtoul(dot + 1, &dot, 10);
+    const unsigned patch = *dot == '.' ? (unsigned)strtoul(dot + 1, NULL, 10) : 0;
+    host->release = KP_PATCH(OPENSSL_VERSION_MAJOR, minor, patch);
     return kp_read_settings(host, &self->settings);
 }
 

@@ -1,4 +1,5 @@
 /* Our OIDs, signature ids and key ids, in OpenSSL's process-wide tables. */
+#define OPENSSL_SUPPRESS_DEPRECATED /* the table of ASN.1 methods, from 3.6 */
 #include <pthread.h>
 #if __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
@@ -23,7 +24,7 @@ static bool register_object(const kp_host *host, const kummer_algorithm *algorit
     /* The long name must be one of the key type's, as OpenSSL looks for decoders under it. */
     if (host->core.obj_create(host->handle, algorithm->oid, name, name) &&
         (algorithm->signature_size == 0 ||
-         host->core.obj_add_sigid(host->handle, name, kp_nominal_digest(), name)))
+         host->core.obj_add_sigid(host->handle, name, kp_nominal_digest(host), name)))
         return true;
     return KP_FAIL(host, KP_LIBCRYPTO_FAILED, "kummer cannot register the OID of %s", name);
 }
@@ -37,7 +38,9 @@ static bool register_object(const kp_host *host, const kummer_algorithm *algorit
 static bool register_key_id(ossl_unused const kp_host *host,
                             ossl_unused const kummer_algorithm *algorithm)
 {
-#if !OPENSSL_VERSION_PREREQ(3, 5)
+#if OPENSSL_VERSION_MAJOR == 3 && !defined(OPENSSL_NO_DEPRECATED_3_6)
+    if (host->release >= KP_RELEASE(3, 5))
+        return true;
     /*
      * That table has no lock. The default context is set up as a program starts, but another may be
      * made at any time, while other threads read the table.

@@ -233,7 +233,7 @@ bool kp_read_settings(const kp_host *host, kp_settings *settings)
         return false;
     for (size_t row = 0; row < KP_ROW_COUNT; row++) {
         /* A hybrid's name is known to every release, so that one file can serve them all. */
-        if (row >= KP_TYPE_COUNT && !KP_HAS_ML_KEM)
+        if (row >= KP_TYPE_COUNT && host->release < KP_RELEASE(3, 5))
             settings->offered[row] = false;
         /* A new scheme could read no certificate, and would only lengthen each ClientHello. */
         if (is_scheme(row) && !is_standard(row) && !settings->key_files)

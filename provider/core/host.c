@@ -62,6 +62,8 @@ bool kp_host_open(kp_host *host, const OSSL_DISPATCH *core)
         host->types[i].host = host;
         host->types[i].algorithm = kummer_algorithm_at(i);
     }
+    host->count_errors_to_mark = (int (*)(void))dlsym(RTLD_DEFAULT, "ERR_count_to_mark");
+    host->pop_error = (int (*)(void))dlsym(RTLD_DEFAULT, "ERR_pop");
     host->tracing = is_tracing();
     host->shares_libcrypto = core_is_our_libcrypto(host);
     if (host->shares_libcrypto) {

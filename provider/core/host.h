@@ -9,6 +9,7 @@
 
 #include "errors.h"
 #include "kummer_internal.h"
+#include "releases.h"
 
 #define KP_COUNT(array) (sizeof(array) / sizeof(array)[0])
 
@@ -47,11 +48,9 @@ typedef struct kp_type {
     _Atomic(void *) oid;    /* its ASN1_OBJECT, likewise */
 } kp_type;
 
-#define KP_RELEASE(major, minor) (100U * (major) + (minor))
-
 struct kp_host {
     const OSSL_CORE_HANDLE *handle;
-    unsigned release; /* of the OpenSSL that loaded us, as KP_RELEASE() gives it */
+    unsigned release; /* of the OpenSSL that loaded us, as KP_PATCH() gives it */
     struct {
         OSSL_FUNC_core_get_params_fn *get_params;
         OSSL_FUNC_core_get_libctx_fn *get_libctx;
@@ -61,6 +60,10 @@ struct kp_host {
         OSSL_FUNC_core_obj_create_fn *obj_create;
         OSSL_FUNC_core_obj_add_sigid_fn *obj_add_sigid;
     } core;
+    /* Of our libcrypto, and NULL before 3.2 and 3.3: to link them would keep 3.0 from loading us.
+     */
+    int (*count_errors_to_mark)(void);
+    int (*pop_error)(void);
     bool tracing;
     bool shares_libcrypto; /* with the program, which may instead hold a copy of its own */
     OSSL_LIB_CTX *library; /* for random bytes and fetches: the caller's if shared, else `own` */

@@ -5,16 +5,7 @@
 #ifndef KP_HYBRID_H
 #define KP_HYBRID_H
 
-#include <openssl/opensslconf.h>
-#include <openssl/opensslv.h>
-
 #include "core/key.h"
-
-#if OPENSSL_VERSION_PREREQ(3, 5) && !defined(OPENSSL_NO_ML_KEM)
-#define KP_HAS_ML_KEM true
-#else
-#define KP_HAS_ML_KEM false
-#endif
 
 #define KP_INDEX(symbol, ...) KP_HYBRID_##symbol,
 enum {

@@ -114,10 +114,8 @@ static bool decapsulate_lattice(const kem *self, uint8_t *secret, const uint8_t 
     ERR_set_mark();
     int result = EVP_PKEY_decapsulate(self->lattice, secret, &size, ciphertext,
                                       self->lattice_ciphertext_size);
-#if KP_HAS_ML_KEM
-    if (ERR_count_to_mark() > 0)
+    if (self->host->count_errors_to_mark != NULL && self->host->count_errors_to_mark() > 0)
         result = 0;
-#endif
     ERR_clear_last_mark();
     return lattice_succeeded(self, result);
 }

@@ -107,9 +107,7 @@ static int get_params(void *data, OSSL_PARAM params[])
     return kp_answer_int(params, OSSL_PKEY_PARAM_BITS, lattice->bits) &&
            kp_answer_int(params, OSSL_PKEY_PARAM_MAX_SIZE, (int)size) &&
            kp_answer_int(params, OSSL_PKEY_PARAM_SECURITY_BITS, key->hybrid->security_bits) &&
-#ifdef OSSL_PKEY_PARAM_SECURITY_CATEGORY
-           kp_answer_int(params, OSSL_PKEY_PARAM_SECURITY_CATEGORY, lattice->category) &&
-#endif
+           kp_answer_category(kp_hybrid_host(key), params, lattice->category) &&
            answer_half(key, params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, false) &&
            answer_half(key, params, OSSL_PKEY_PARAM_PUB_KEY, false) &&
            answer_half(key, params, OSSL_PKEY_PARAM_PRIV_KEY, true);

@@ -5,10 +5,6 @@
 #include "core/key.h"
 #include "hkdf.h"
 
-/* OpenSSL's names for these parameters, which its headers lack before 3.2. */
-#define KP_PARAM_IKM "dhkem-ikm"
-#define KP_PARAM_IKME "ikme"
-
 typedef struct kp_parties {
     kp_key *recipient;
     kp_key *sender; /* NULL without authentication */

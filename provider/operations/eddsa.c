@@ -15,16 +15,8 @@
 #include "core/trace.h"
 #include "operations.h"
 
-#define PARAM_INSTANCE "instance"
-#define PARAM_CONTEXT "context-string"
-
-/* A module that was built for 3.0 may be loaded by 3.4, whose callers expect these. */
-#ifndef OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_INIT
-#define OSSL_FUNC_SIGNATURE_QUERY_KEY_TYPES 26
-#define OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_INIT 27
-#define OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_INIT 30
-typedef const char **(OSSL_FUNC_signature_query_key_types_fn)(void);
-#endif
+#define PARAM_INSTANCE OSSL_SIGNATURE_PARAM_INSTANCE
+#define PARAM_CONTEXT OSSL_SIGNATURE_PARAM_CONTEXT_STRING
 
 static OSSL_FUNC_signature_newctx_fn new_signer;
 static OSSL_FUNC_signature_freectx_fn free_signer;

@@ -18,6 +18,8 @@ static OSSL_FUNC_keyexch_dupctx_fn duplicate;
 static OSSL_FUNC_keyexch_init_fn init;
 static OSSL_FUNC_keyexch_set_peer_fn set_peer;
 static OSSL_FUNC_keyexch_derive_fn derive;
+static OSSL_FUNC_keyexch_gettable_ctx_params_fn gettable_params;
+static OSSL_FUNC_keyexch_get_ctx_params_fn get_params;
 
 static void *new_exchange(void *provctx)
 {
@@ -74,7 +76,6 @@ static int set_peer(void *context, void *data)
  * We have none, so it takes the default provider's and calls derive(), but forgets the error of the
  * first look. That error is the newest, if this thread has asked us for such managers.
  */
-#ifdef OSSL_FUNC_KEYEXCH_DERIVE_SKEY
 static _Thread_local bool asked_for_symmetric_keys;
 
 void kp_note_query(int operation)
@@ -82,24 +83,22 @@ void kp_note_query(int operation)
     asked_for_symmetric_keys = operation == OSSL_OP_SKEYMGMT;
 }
 
-static void drop_error_of_query(void)
+static void drop_error_of_query(const kp_host *host)
 {
-    const unsigned long newest = asked_for_symmetric_keys ? ERR_peek_last_error() : 0;
+    if (host->release < KP_RELEASE(3, 6) || host->pop_error == NULL || !asked_for_symmetric_keys)
+        return;
 
+    const unsigned long newest = ERR_peek_last_error();
     if (ERR_GET_LIB(newest) == ERR_LIB_EVP && ERR_GET_REASON(newest) == ERR_R_UNSUPPORTED)
-        ERR_pop();
+        host->pop_error();
     asked_for_symmetric_keys = false;
 }
-#else
-void kp_note_query(ossl_unused int operation) {}
-static void drop_error_of_query(void) {}
-#endif
 
 static int derive(void *context, unsigned char *secret, size_t *size, size_t room)
 {
     const exchange *self = context;
 
-    drop_error_of_query();
+    drop_error_of_query(self->host);
     if (self->peer == NULL)
         return KP_FAIL(self->host, KP_WRONG_ORDER, "no peer has been set");
     if (!kp_key_require(self->key, KP_PRIVATE) || !kp_key_require(self->peer, KP_PUBLIC))
@@ -117,22 +116,17 @@ static int derive(void *context, unsigned char *secret, size_t *size, size_t roo
 }
 
 /* From 3.4, OpenSSL's own exchange has an empty list of parameters to get, where it had none. */
-#if OPENSSL_VERSION_PREREQ(3, 4)
-static OSSL_FUNC_keyexch_gettable_ctx_params_fn gettable_params;
-static OSSL_FUNC_keyexch_get_ctx_params_fn get_params;
-
-static const OSSL_PARAM *gettable_params(ossl_unused void *context, ossl_unused void *provctx)
+static const OSSL_PARAM *gettable_params(ossl_unused void *context, void *provctx)
 {
     static const OSSL_PARAM none[] = {OSSL_PARAM_END};
 
-    return none;
+    return ((const kp_host *)provctx)->release >= KP_RELEASE(3, 4) ? none : NULL;
 }
 
-static int get_params(ossl_unused void *context, ossl_unused OSSL_PARAM params[])
+static int get_params(void *context, ossl_unused OSSL_PARAM params[])
 {
-    return true;
+    return ((const exchange *)context)->host->release >= KP_RELEASE(3, 4);
 }
-#endif
 
 static const OSSL_DISPATCH functions[] = {
     KP_ENTRY(KEYEXCH_NEWCTX, new_exchange),
@@ -141,10 +135,8 @@ static const OSSL_DISPATCH functions[] = {
     KP_ENTRY(KEYEXCH_INIT, init),
     KP_ENTRY(KEYEXCH_SET_PEER, set_peer),
     KP_ENTRY(KEYEXCH_DERIVE, derive),
-#if OPENSSL_VERSION_PREREQ(3, 4)
     KP_ENTRY(KEYEXCH_GETTABLE_CTX_PARAMS, gettable_params),
     KP_ENTRY(KEYEXCH_GET_CTX_PARAMS, get_params),
-#endif
     KP_END,
 };
 

@@ -22,10 +22,8 @@ static OSSL_FUNC_kem_encapsulate_init_fn encapsulate_init;
 static OSSL_FUNC_kem_encapsulate_fn encapsulate;
 static OSSL_FUNC_kem_decapsulate_init_fn decapsulate_init;
 static OSSL_FUNC_kem_decapsulate_fn decapsulate;
-#ifdef OSSL_FUNC_KEM_AUTH_ENCAPSULATE_INIT
 static OSSL_FUNC_kem_auth_encapsulate_init_fn auth_encapsulate_init;
 static OSSL_FUNC_kem_auth_decapsulate_init_fn auth_decapsulate_init;
-#endif
 
 static void *new_kem(void *provctx)
 {
@@ -63,7 +61,7 @@ static const OSSL_PARAM *settable_params(ossl_unused void *context, ossl_unused 
 {
     static const OSSL_PARAM params[] = {
         OSSL_PARAM_utf8_string(OSSL_KEM_PARAM_OPERATION, NULL, 0),
-        OSSL_PARAM_octet_string(KP_PARAM_IKME, NULL, 0),
+        OSSL_PARAM_octet_string(OSSL_KEM_PARAM_IKME, NULL, 0),
         OSSL_PARAM_END,
     };
     return params;
@@ -74,7 +72,7 @@ static int set_params(void *context, const OSSL_PARAM params[])
     kem *self = context;
 
     return kp_expect_text(self->host, params, OSSL_KEM_PARAM_OPERATION, "DHKEM") &&
-           kp_keep_bytes(self->host, params, KP_PARAM_IKME, &self->ikme);
+           kp_keep_bytes(self->host, params, OSSL_KEM_PARAM_IKME, &self->ikme);
 }
 
 static bool init(kem *self, kp_key *recipient, int recipient_half, kp_key *sender, int sender_half,
@@ -159,10 +157,8 @@ static const OSSL_DISPATCH functions[] = {
     KP_ENTRY(KEM_ENCAPSULATE, encapsulate),
     KP_ENTRY(KEM_DECAPSULATE_INIT, decapsulate_init),
     KP_ENTRY(KEM_DECAPSULATE, decapsulate),
-#ifdef OSSL_FUNC_KEM_AUTH_ENCAPSULATE_INIT
     KP_ENTRY(KEM_AUTH_ENCAPSULATE_INIT, auth_encapsulate_init),
     KP_ENTRY(KEM_AUTH_DECAPSULATE_INIT, auth_decapsulate_init),
-#endif
     KP_END,
 };
 

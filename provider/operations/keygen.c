@@ -30,8 +30,8 @@ void kp_free_generator(void *context)
 const OSSL_PARAM *kp_group_generation_params(ossl_unused void *context, ossl_unused void *provctx)
 {
     static const OSSL_PARAM params[] = {OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_GROUP_NAME, NULL, 0),
-                                        OSSL_PARAM_octet_string(KP_PARAM_IKM, NULL, 0), GIVEN_KEY,
-                                        KP_PROPERTIES_PARAM, OSSL_PARAM_END};
+                                        OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_DHKEM_IKM, NULL, 0),
+                                        GIVEN_KEY, KP_PROPERTIES_PARAM, OSSL_PARAM_END};
     return params;
 }
 
@@ -58,7 +58,7 @@ int kp_set_generation_params(void *context, const OSSL_PARAM params[])
            kp_ignore_text(host, params, OSSL_PKEY_PARAM_PROPERTIES) &&
            kp_keep_bytes(host, params, OSSL_PKEY_PARAM_PRIV_KEY, &self->private_key) &&
            ((is_eddsa && host->release < KP_RELEASE(3, 2)) ||
-            kp_keep_bytes(host, params, KP_PARAM_IKM, &self->ikm));
+            kp_keep_bytes(host, params, OSSL_PKEY_PARAM_DHKEM_IKM, &self->ikm));
 }
 
 void *kp_new_generator(kp_type *type, int selection, const OSSL_PARAM params[])
@@ -82,7 +82,8 @@ static bool fill(const generator *self, kp_key *key)
 
     if (self->ikm.size > 0 &&
         (self->private_key.bytes != NULL || type->algorithm->signature_size != 0))
-        return KP_FAIL(type->host, KP_BAD_PARAMETER, KP_PARAM_IKM " is for groups, without priv");
+        return KP_FAIL(type->host, KP_BAD_PARAMETER,
+                       OSSL_PKEY_PARAM_DHKEM_IKM " is for groups, without priv");
     if (self->private_key.bytes != NULL)
         return kp_key_set(key, kp_span(self->private_key), KP_NO_BYTES);
     if (self->ikm.size > 0 ? !kp_dhkem_derive_key(key, kp_span(self->ikm)) : !kp_key_generate(key))

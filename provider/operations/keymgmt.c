@@ -1,5 +1,4 @@
 /* Key management for every row of the table. The standard ones answer as OpenSSL's own do. */
-#include <openssl/cms.h>
 #include <openssl/core_names.h>
 #include <openssl/objects.h>
 #include <openssl/params.h>
@@ -86,37 +85,48 @@ const OSSL_PARAM *kp_half_types(int selection)
         OSSL_PARAM_int(OSSL_PKEY_PARAM_MAX_SIZE, NULL)
 #define KEY_SHARE OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, NULL, 0)
 
-#ifdef OSSL_PKEY_PARAM_SECURITY_CATEGORY
-#define COMMON_PARAMS OSSL_PARAM_int(OSSL_PKEY_PARAM_SECURITY_CATEGORY, NULL), SIZES, HALVES
-#else
-#define COMMON_PARAMS SIZES, HALVES
-#endif
-#define GROUP_PARAMS COMMON_PARAMS, KEY_SHARE
+#define CATEGORY OSSL_PARAM_int(OSSL_PKEY_PARAM_SECURITY_CATEGORY, NULL)
 
-const OSSL_PARAM *kp_group_gettable(ossl_unused void *provctx)
+/* Each list begins with the `count` parameters that came with OpenSSL 3.6. */
+static const OSSL_PARAM *for_release(const kp_host *host, const OSSL_PARAM *params, size_t count)
 {
-    static const OSSL_PARAM params[] = {GROUP_PARAMS, OSSL_PARAM_END};
-
-    return params;
+    return host->release >= KP_RELEASE(3, 6) ? params : params + count;
 }
 
-static const OSSL_PARAM *recipient_gettable(ossl_unused void *provctx)
+const OSSL_PARAM *kp_group_gettable(void *provctx)
+{
+    static const OSSL_PARAM params[] = {CATEGORY, SIZES, HALVES, KEY_SHARE, OSSL_PARAM_END};
+
+    return for_release(provctx, params, 1);
+}
+
+static const OSSL_PARAM *recipient_gettable(void *provctx)
 {
     static const OSSL_PARAM params[] = {
-#ifdef OSSL_PKEY_PARAM_CMS_KEMRI_KDF_ALGORITHM
         OSSL_PARAM_int(OSSL_PKEY_PARAM_CMS_RI_TYPE, NULL),
         OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_CMS_KEMRI_KDF_ALGORITHM, NULL, 0),
-#endif
-        GROUP_PARAMS, OSSL_PARAM_END};
-    return params;
+        CATEGORY,
+        SIZES,
+        HALVES,
+        KEY_SHARE,
+        OSSL_PARAM_END};
+
+    return for_release(provctx, params, 3);
 }
 
-static const OSSL_PARAM *scheme_gettable(ossl_unused void *provctx)
+static const OSSL_PARAM *scheme_gettable(void *provctx)
 {
     static const OSSL_PARAM params[] = {
-        COMMON_PARAMS, OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_MANDATORY_DIGEST, NULL, 0),
+        CATEGORY, SIZES, HALVES, OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_MANDATORY_DIGEST, NULL, 0),
         OSSL_PARAM_END};
-    return params;
+
+    return for_release(provctx, params, 1);
+}
+
+bool kp_answer_category(const kp_host *host, OSSL_PARAM params[], int category)
+{
+    return host->release < KP_RELEASE(3, 6) ||
+           kp_answer_int(params, OSSL_PKEY_PARAM_SECURITY_CATEGORY, category);
 }
 
 static bool get_common_params(const kp_key *key, OSSL_PARAM params[], size_t max_size)
@@ -127,34 +137,35 @@ static bool get_common_params(const kp_key *key, OSSL_PARAM params[], size_t max
     return kp_answer_int(params, OSSL_PKEY_PARAM_BITS, algorithm->bits) &&
            kp_answer_int(params, OSSL_PKEY_PARAM_SECURITY_BITS, algorithm->security_bits) &&
            kp_answer_int(params, OSSL_PKEY_PARAM_MAX_SIZE, (int)max_size) &&
-#ifdef OSSL_PKEY_PARAM_SECURITY_CATEGORY
-           kp_answer_int(params, OSSL_PKEY_PARAM_SECURITY_CATEGORY, 0) && /* not post-quantum */
-#endif
+           kp_answer_category(host, params, 0) && /* not post-quantum */
            kp_answer_bytes(host, params, OSSL_PKEY_PARAM_PUB_KEY, kp_key_shown_public(key)) &&
            kp_answer_bytes(host, params, OSSL_PKEY_PARAM_PRIV_KEY, kp_key_private(key));
 }
 
+/* RFC 8619 */
+#define HKDF_SHA256_OID "1.2.840.113549.1.9.16.3.28"
+#define HKDF_SHA512_OID "1.2.840.113549.1.9.16.3.30"
+
 /* Unless told to use the KEM (RFC 9629), CMS would guess at key transport or key agreement. */
-static bool answer_cms(ossl_unused const kp_type *group, ossl_unused OSSL_PARAM params[])
+static bool answer_cms(const kp_type *group, OSSL_PARAM params[])
 {
     bool ok = true;
 
-#ifdef OSSL_PKEY_PARAM_CMS_KEMRI_KDF_ALGORITHM
-    if (group->algorithm->standard)
+    if (group->algorithm->standard || group->host->release < KP_RELEASE(3, 6))
         return true;
     if (OSSL_PARAM_locate(params, OSSL_PKEY_PARAM_CMS_KEMRI_KDF_ALGORITHM) != NULL) {
-        const int kdf = kp_hash_size(group) == KP_MAX_HASH_SIZE ? NID_HKDF_SHA512 : NID_HKDF_SHA256;
+        ASN1_OBJECT *kdf = OBJ_txt2obj(
+            kp_hash_size(group) == KP_MAX_HASH_SIZE ? HKDF_SHA512_OID : HKDF_SHA256_OID, 1);
         uint8_t *der = NULL;
-        const size_t size = kf_algorithm_identifier(OBJ_nid2obj(kdf), &der);
+        const size_t size = kf_algorithm_identifier(kdf, &der);
 
         ok = size > 0 &&
              kp_answer_bytes(group->host, params, OSSL_PKEY_PARAM_CMS_KEMRI_KDF_ALGORITHM,
                              (kummer_span){der, size});
         OPENSSL_free(der);
+        ASN1_OBJECT_free(kdf);
     }
-    ok = ok && kp_answer_int(params, OSSL_PKEY_PARAM_CMS_RI_TYPE, CMS_RECIPINFO_KEM);
-#endif
-    return ok;
+    return ok && kp_answer_int(params, OSSL_PKEY_PARAM_CMS_RI_TYPE, CMS_RECIPINFO_KEM);
 }
 
 static int group_get_params(void *data, OSSL_PARAM params[])

@@ -18,6 +18,8 @@ OSSL_FUNC_keymgmt_gen_fn kp_generate;
 OSSL_FUNC_keymgmt_import_types_fn kp_half_types;
 OSSL_FUNC_keymgmt_gettable_params_fn kp_group_gettable;
 OSSL_FUNC_keymgmt_settable_params_fn kp_group_settable;
+/* NIST's category of strength against a quantum computer, if it is asked for. */
+bool kp_answer_category(const kp_host *host, OSSL_PARAM params[], int category);
 
 /* Rows of a dispatch table. A key manager's file defines the functions under these names. */
 #define KP_KEYMGMT_ENTRIES(symbol)                                                                 \

@@ -19,6 +19,6 @@ bool kp_answer_algorithm_id(const kp_host *host, const kp_key *key, OSSL_PARAM p
 void kp_note_query(int operation);
 
 /* The digest that certificates pair with our signature ids, and that we ignore: NULL from 3.2. */
-const char *kp_nominal_digest(void);
+const char *kp_nominal_digest(const kp_host *host);
 
 #endif

@@ -14,11 +14,6 @@
 #include "message.h"
 #include "operations.h"
 
-/* OpenSSL's name for the signature that a streamed verification checks, from 3.4. */
-#define PARAM_SIGNATURE "signature"
-/* EdDSA's context string. We have none, and must not let a caller think that one was signed. */
-#define PARAM_CONTEXT "context-string"
-
 typedef struct signer {
     kp_host *host;
     kp_key *key;
@@ -46,9 +41,7 @@ static OSSL_FUNC_signature_digest_sign_update_fn update;
 static OSSL_FUNC_signature_digest_sign_final_fn sign_final;
 static OSSL_FUNC_signature_digest_verify_init_fn digest_verify_init;
 static OSSL_FUNC_signature_digest_verify_final_fn verify_final;
-#ifdef OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_FINAL
 static OSSL_FUNC_signature_verify_message_final_fn verify_given_signature;
-#endif
 
 static void *new_signer(void *provctx, ossl_unused const char *properties)
 {
@@ -115,8 +108,8 @@ static int get_params(void *context, OSSL_PARAM params[])
 
 static const OSSL_PARAM *settable_params(ossl_unused void *context, ossl_unused void *provctx)
 {
-    static const OSSL_PARAM params[] = {OSSL_PARAM_octet_string(PARAM_SIGNATURE, NULL, 0),
-                                        OSSL_PARAM_END};
+    static const OSSL_PARAM params[] = {
+        OSSL_PARAM_octet_string(OSSL_SIGNATURE_PARAM_SIGNATURE, NULL, 0), OSSL_PARAM_END};
     return params;
 }
 
@@ -139,9 +132,10 @@ static int set_params(void *context, const OSSL_PARAM params[])
         return true;
     if (names_a_digest(params))
         return KP_FAIL(self->host, KP_DIGEST_NOT_ALLOWED, "leave the digest unset");
-    if (!kp_read_bytes(self->host, params, PARAM_CONTEXT, &context_string) ||
-        !kp_read_bytes(self->host, params, PARAM_SIGNATURE, &signature))
+    if (!kp_read_bytes(self->host, params, OSSL_SIGNATURE_PARAM_CONTEXT_STRING, &context_string) ||
+        !kp_read_bytes(self->host, params, OSSL_SIGNATURE_PARAM_SIGNATURE, &signature))
         return false;
+    /* A caller must not think that EdDSA's context string was signed. */
     if (context_string.size > 0)
         return KP_FAIL(self->host, KP_BAD_PARAMETER, "the scheme has no context string");
     if (signature.bytes != NULL) {
@@ -189,15 +183,15 @@ static int digest_sign_init(void *context, const char *digest, void *key, const 
 }
 
 /* Before 3.2 a chain is as strong as its digest, and without one fails every level above 0. */
-const char *kp_nominal_digest(void)
+const char *kp_nominal_digest(const kp_host *host)
 {
-    return OPENSSL_version_major() == 3 && OPENSSL_version_minor() < 2 ? "SHA512" : NULL;
+    return host->release < KP_RELEASE(3, 2) ? "SHA512" : NULL;
 }
 
 static int digest_verify_init(void *context, const char *digest, void *key,
                               const OSSL_PARAM params[])
 {
-    const char *nominal = kp_nominal_digest();
+    const char *nominal = kp_nominal_digest(((signer *)context)->host);
 
     if (digest != NULL && nominal != NULL && strcmp(digest, nominal) == 0)
         digest = NULL;
@@ -295,7 +289,6 @@ static int verify_final(void *context, const unsigned char *signature, size_t si
     return verify_message(self, (kummer_span){signature, size}, kp_message_bytes(self->message));
 }
 
-#ifdef OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_FINAL
 static int verify_given_signature(void *context)
 {
     signer *self = context;
@@ -304,7 +297,6 @@ static int verify_given_signature(void *context)
         return KP_FAIL(self->host, KP_WRONG_ORDER, "no signature has been set");
     return verify_final(self, self->signature, self->signature_size);
 }
-#endif
 
 static const OSSL_DISPATCH functions[] = {
     KP_ENTRY(SIGNATURE_NEWCTX, new_signer),
@@ -326,14 +318,12 @@ static const OSSL_DISPATCH functions[] = {
     KP_ENTRY(SIGNATURE_DIGEST_VERIFY_UPDATE, update),
     KP_ENTRY(SIGNATURE_DIGEST_VERIFY_FINAL, verify_final),
     KP_ENTRY(SIGNATURE_DIGEST_VERIFY, verify),
-#ifdef OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_FINAL
     KP_ENTRY(SIGNATURE_SIGN_MESSAGE_INIT, sign_init),
     KP_ENTRY(SIGNATURE_SIGN_MESSAGE_UPDATE, update),
     KP_ENTRY(SIGNATURE_SIGN_MESSAGE_FINAL, sign_final),
     KP_ENTRY(SIGNATURE_VERIFY_MESSAGE_INIT, verify_init),
     KP_ENTRY(SIGNATURE_VERIFY_MESSAGE_UPDATE, update),
     KP_ENTRY(SIGNATURE_VERIFY_MESSAGE_FINAL, verify_given_signature),
-#endif
     KP_END,
 };
 
