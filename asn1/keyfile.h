@@ -42,6 +42,13 @@ const char *kf_unpack(kf_file *file);
 /* Wipes the private key. It must follow a kf_open() that succeeded. */
 void kf_close(kf_file *file);
 
+/*
+ * Reads a key of that OID and size from just the files that OpenSSL's own decoders of RFC 8410's
+ * keys take. They pass over some things that kf_unpack() refuses. It may queue errors.
+ */
+bool kf_read_standard(BIO *in, kf_structure structure, const ASN1_OBJECT *oid, uint8_t *key,
+                      size_t size);
+
 /* ---- Writing. The key has the half that the form holds. ---- */
 
 typedef enum kf_armour {

@@ -1,6 +1,8 @@
 /* The default provider has taken off any PEM and encryption before the input gets here. */
 #include "keyfile.h"
 
+#include <string.h>
+
 #include <openssl/asn1t.h>
 #include <openssl/err.h>
 #include <openssl/x509.h>
@@ -123,4 +125,53 @@ const char *kf_unpack(kf_file *file)
     if (file->structure == KF_PKCS8)
         return unpack_private(file, (const private_key_info *)file->outer);
     return unpack_public(file, ((const public_key_info *)file->outer)->public_key);
+}
+
+/* ---- As OpenSSL reads its own ---- */
+
+static bool is_plainly(const X509_ALGOR *identifier, const ASN1_OBJECT *oid)
+{
+    return oid != NULL && OBJ_cmp(identifier->algorithm, oid) == 0 && identifier->parameter == NULL;
+}
+
+static bool copy_key(uint8_t *key, size_t size, const ASN1_STRING *string)
+{
+    if (string == NULL || contents(string).size != size)
+        return false;
+    memcpy(key, contents(string).bytes, size);
+    return true;
+}
+
+static bool read_standard_private(BIO *in, const ASN1_OBJECT *oid, uint8_t *key, size_t size)
+{
+    PKCS8_PRIV_KEY_INFO *info = d2i_PKCS8_PRIV_KEY_INFO_bio(in, NULL);
+    ASN1_OCTET_STRING *inner = NULL;
+    const X509_ALGOR *identifier;
+    const uint8_t *outer;
+    int outer_size;
+
+    if (info != NULL && PKCS8_pkey_get0(NULL, &outer, &outer_size, &identifier, info) &&
+        is_plainly(identifier, oid))
+        inner = d2i_ASN1_OCTET_STRING(NULL, &outer, outer_size);
+
+    const bool found = copy_key(key, size, inner);
+    ASN1_STRING_clear_free(inner);
+    PKCS8_PRIV_KEY_INFO_free(info);
+    return found;
+}
+
+bool kf_read_standard(BIO *in, kf_structure structure, const ASN1_OBJECT *oid, uint8_t *key,
+                      size_t size)
+{
+    kf_file file;
+
+    if (structure == KF_PKCS8)
+        return read_standard_private(in, oid, key, size);
+    if (!kf_open(&file, in, structure))
+        return false;
+
+    const bool found = is_plainly(identifier_of(&file), oid) &&
+                       copy_key(key, size, ((const public_key_info *)file.outer)->public_key);
+    kf_close(&file);
+    return found;
 }

@@ -2,12 +2,12 @@ add_subdirectory(../asn1 "${PROJECT_BINARY_DIR}/asn1")
 
 find_package(Threads REQUIRED)
 add_library(kummer_provider MODULE capabilities.c entry.c objects.c settings.c
-            core/bytes.c core/errors.c core/hash.c core/host.c core/key.c core/random.c
-            core/trace.c core/transfer.c
+            core/bytes.c core/command.c core/copies.c core/errors.c core/hash.c core/host.c
+            core/key.c core/params.c core/prepared.c core/random.c core/trace.c core/transfer.c
             operations/cipher.c operations/decoder.c operations/dhkem.c operations/eddsa.c
             operations/encoder.c operations/exchange.c operations/hkdf.c operations/hpke.c
             operations/kem.c operations/keygen.c operations/keymgmt.c operations/message.c
-            operations/signature.c
+            operations/signature.c operations/signer.c operations/standard_decoder.c
             hybrid/kem.c hybrid/key.c hybrid/keymgmt.c)
 target_include_directories(kummer_provider PRIVATE .)
 target_link_libraries(kummer_provider PRIVATE kummer_asn1 kummer_kernels Threads::Threads

@@ -6,6 +6,7 @@
 #include <openssl/crypto.h>
 #include <openssl/params.h>
 
+#include "core/params.h"
 #include "operations/files.h"
 #include "provider.h"
 
@@ -19,7 +20,7 @@ static const struct operation {
     {OSSL_OP_ASYM_CIPHER, {kp_ciphers}},
     {OSSL_OP_SIGNATURE, {kp_signatures}},
     {OSSL_OP_ENCODER, {kp_encoders}},
-    {OSSL_OP_DECODER, {kp_decoders}},
+    {OSSL_OP_DECODER, {kp_standard_decoders, kp_decoders}},
 };
 #define OPERATION_COUNT KP_COUNT(operations)
 
@@ -79,7 +80,8 @@ static const OSSL_ALGORITHM *query_operation(void *provctx, int id, int *no_cach
     kp_note_query(id);
     for (size_t i = 0; i < OPERATION_COUNT; i++)
         if (operations[i].id == id)
-            return self->offers[i];
+            return id == OSSL_OP_DECODER ? kp_decoders_worth_having(&self->host, self->offers[i])
+                                         : self->offers[i];
     return NULL;
 }
 

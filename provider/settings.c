@@ -255,8 +255,9 @@ bool kp_is_offered(const kp_settings *settings, int operation, const char *names
     /* A variant of EdDSA, such as ED25519ph, goes with its scheme. */
     const size_t row = find_row(names, strcspn(names, strncmp(names, "ED", 2) == 0 ? ":cp" : ":"));
 
-    if (!settings->key_files && (operation == OSSL_OP_ENCODER || operation == OSSL_OP_DECODER))
-        return false;
-    return strcmp(names, KP_SCREEN_NAME) == 0 ? offers_a_new_type(settings)
-                                              : row != NO_ROW && settings->offered[row];
+    if (strcmp(names, KP_SCREEN_NAME) == 0)
+        return settings->key_files && offers_a_new_type(settings);
+    return row != NO_ROW && settings->offered[row] &&
+           (settings->key_files || is_standard(row) ||
+            (operation != OSSL_OP_ENCODER && operation != OSSL_OP_DECODER));
 }

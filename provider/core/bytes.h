@@ -21,25 +21,14 @@ static inline kummer_span kp_span(kp_bytes owned)
 bool kp_bytes_join(const kp_host *host, kp_bytes *owned, const kummer_span *parts, size_t count);
 void kp_bytes_clear(kp_bytes *owned);
 
-/* Points `value` at an octet string parameter. Its `bytes` is NULL only if there is none. */
-bool kp_read_bytes(const kp_host *host, const OSSL_PARAM params[], const char *name,
-                   kummer_span *value);
-/* Copies such a parameter, if there is one. */
-bool kp_keep_bytes(const kp_host *host, const OSSL_PARAM params[], const char *name,
-                   kp_bytes *owned);
-/* Whether a string parameter is absent, or says `expected` in either case. */
-bool kp_expect_text(const kp_host *host, const OSSL_PARAM params[], const char *name,
-                    const char *expected);
-/* Whether a parameter that we have no use for is absent, or a string. */
-bool kp_ignore_text(const kp_host *host, const OSSL_PARAM params[], const char *name);
-/* These answer a request for `name`, if there is one. A value with NULL bytes is left unsaid. */
-bool kp_answer_bytes(const kp_host *host, OSSL_PARAM params[], const char *name, kummer_span value);
-bool kp_answer_int(OSSL_PARAM params[], const char *name, int value);
-
 /* Whether an input, or an output buffer, has the right size. `what` names it in the error. */
-bool kp_has_size(const kp_type *type, const char *what, size_t size, size_t expected);
+bool kp_has_size(const kp_type *type, const char *what, size_t size, size_t expected,
+                 int stock_reason);
 bool kp_has_room(const kp_type *type, const char *what, const void *buffer, const size_t *room,
-                 size_t needed);
+                 size_t needed, int stock_reason);
+
+/* True for KUMMER_OK; any other status becomes an error. */
+bool kp_succeeded(const kp_type *type, kummer_status status);
 
 /* Tells a caller the size of an output. False if it gave nowhere to put that. */
 static inline bool kp_report_size(size_t *out, size_t size)

@@ -30,14 +30,18 @@ const OSSL_ITEM kp_reason_strings[] = {
     {KP_BAD_SIGNATURE, "signature does not verify"},
     {KP_CANNOT_DECRYPT, "cannot decrypt: wrong key, info or aad, or a changed ciphertext"},
     {KP_INPUT_TOO_LONG, "input too long"},
+    {KP_INPUT_CUT_SHORT, "the openssl command has not read all of its input"},
+    {KP_STALE_COPY, "the key has changed since OpenSSL copied it between providers"},
     {0, NULL},
 };
 
 void kp_raise(const kp_host *host, const char *file, int line, const char *function,
-              kp_reason reason, const char *format, ...)
+              uint32_t reason, const char *format, ...)
 {
     va_list details;
 
+    if (reason == KP_SILENT)
+        return;
     va_start(details, format);
     host->core.new_error(host->handle);
     host->core.set_error_debug(host->handle, file, line, function);

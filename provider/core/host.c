@@ -87,7 +87,6 @@ void kp_host_close(kp_host *host)
     }
     EVP_KDF_free(host->hkdf);
     EVP_CIPHER_free(host->aes_gcm);
-    EVP_RAND_free(host->seed_source);
     OSSL_LIB_CTX_free(host->own);
 }
 
@@ -99,17 +98,6 @@ static bool publish(const kp_host *host, _Atomic(void *) *slot, void *object, co
     if (object == NULL)
         return KP_FAIL(host, KP_LIBCRYPTO_FAILED, "cannot get %s from OpenSSL", name);
     return atomic_compare_exchange_strong(slot, &empty, object);
-}
-
-EVP_RAND *kp_seed_source(kp_host *host)
-{
-    if (host->seed_source == NULL) {
-        EVP_RAND *source = EVP_RAND_fetch(host->library, "SEED-SRC", NULL);
-
-        if (!publish(host, &host->seed_source, source, "SEED-SRC"))
-            EVP_RAND_free(source);
-    }
-    return host->seed_source;
 }
 
 EVP_KDF *kp_hkdf(kp_host *host)

@@ -68,7 +68,6 @@ struct kp_host {
     bool shares_libcrypto; /* with the program, which may instead hold a copy of its own */
     OSSL_LIB_CTX *library; /* for random bytes and fetches: the caller's if shared, else `own` */
     OSSL_LIB_CTX *own;     /* knows the core's streams; a child of the caller's if not shared */
-    _Atomic(void *) seed_source;
     _Atomic(void *) hkdf;
     _Atomic(void *) aes_gcm;
     kp_type types[KP_TYPE_COUNT];
@@ -82,7 +81,6 @@ bool kp_host_open(kp_host *host, const OSSL_DISPATCH *core);
 void kp_host_close(kp_host *host);
 
 /* These stay the host's. They cannot be fetched at load, when `default` may not be active yet. */
-EVP_RAND *kp_seed_source(kp_host *host);
 EVP_KDF *kp_hkdf(kp_host *host);
 const EVP_CIPHER *kp_aes_gcm(kp_host *host);
 const EVP_MD *kp_digest(kp_type *type);

@@ -29,21 +29,16 @@ static void free_secret(const kp_key *key, kp_secret *secret)
 
 static bool allocate_secret(const kp_key *key, kp_secret *secret)
 {
-    const kp_host *host = key->type->host;
+    const kp_type *type = key->type;
 
-    *secret = (kp_secret){kp_allocate_secret(host, key->type->algorithm->private_size), NULL};
-    if (secret->private_key != NULL && signs(key) && !key->type->algorithm->standard) {
-        secret->signer = kp_allocate_secret(host, sizeof *secret->signer);
+    *secret = (kp_secret){OPENSSL_secure_zalloc(type->algorithm->private_size), NULL};
+    if (secret->private_key != NULL && signs(key) && !type->algorithm->standard) {
+        secret->signer = OPENSSL_secure_zalloc(sizeof *secret->signer);
         if (secret->signer == NULL)
             free_secret(key, secret);
     }
-    return secret->private_key != NULL;
-}
-
-bool kp_succeeded(const kp_type *type, kummer_status status)
-{
-    return status == KUMMER_OK ||
-           KP_FAIL(type->host, kp_reason_for(status), "%s", type->algorithm->name);
+    return secret->private_key != NULL ||
+           KP_REFUSE(type, KP_OUT_OF_MEMORY, ERR_R_MALLOC_FAILURE, "a private key");
 }
 
 /* ---- Lifetime ---- */
@@ -71,7 +66,7 @@ void kp_key_free(kp_key *key)
     if (key == NULL || atomic_fetch_sub(&key->references, 1) > 1)
         return;
     free_secret(key, &key->secret);
-    OPENSSL_free(key->verifier);
+    kp_verifier_free(key->verifier);
     OPENSSL_free(key);
 }
 
@@ -91,7 +86,7 @@ static void install(kp_key *key, const uint8_t *public_key, kp_secret secret,
     key->has_public = true;
     free_secret(key, &key->secret);
     key->secret = secret;
-    OPENSSL_free(atomic_exchange(&key->verifier, verifier));
+    kp_verifier_free(atomic_exchange(&key->verifier, verifier));
 }
 
 kp_key *kp_key_copy(const kp_key *key, int selection)
@@ -170,7 +165,7 @@ static bool derive_public(const kp_key *key, kp_secret secret, uint8_t *public_k
         return false;
     kummer_declassify(public_key, type->algorithm->public_size);
     return claimed == NULL || memcmp(public_key, claimed, type->algorithm->public_size) == 0 ||
-           KP_FAIL(type->host, KP_HALVES_DIFFER, "%s", type->algorithm->name);
+           KP_REFUSE(type, KP_HALVES_DIFFER, KP_SILENT, "%s", type->algorithm->name);
 }
 
 static bool set_private(kp_key *key, const uint8_t *private_key, const uint8_t *claimed)
@@ -194,21 +189,6 @@ static bool set_private(kp_key *key, const uint8_t *private_key, const uint8_t *
     return true;
 }
 
-static kummer_verifying_key *new_verifier(const kp_type *type, const uint8_t *public_key)
-{
-    kummer_verifying_key *verifier = kp_allocate(type->host, sizeof *verifier);
-
-    if (verifier == NULL)
-        return NULL;
-
-    const kummer_status status =
-        kummer_verifying_key_init_vartime(verifier, type->algorithm, public_key);
-    if (type->algorithm->standard ? status == KUMMER_OK : kp_succeeded(type, status))
-        return verifier;
-    OPENSSL_free(verifier);
-    return NULL;
-}
-
 static bool set_public(kp_key *key, const uint8_t *public_key)
 {
     const kp_type *type = key->type;
@@ -218,11 +198,10 @@ static bool set_public(kp_key *key, const uint8_t *public_key)
         !kp_succeeded(type, kummer_check_encoding_vartime(type->algorithm, public_key)))
         return false;
     /* OpenSSL takes any bytes for a key of Ed25519 or Ed448, and decodes them only to verify. */
-    if (signs(key) && !type->algorithm->standard) {
-        verifier = new_verifier(type, public_key);
-        if (verifier == NULL)
-            return false;
-    }
+    if (signs(key) && !type->algorithm->standard &&
+        !(kp_succeeded(type, kp_verifier_new(&verifier, type, public_key)) &&
+          (verifier != NULL || KP_FAIL(type->host, KP_OUT_OF_MEMORY, "a public key"))))
+        return false;
     install(key, public_key, NO_SECRET, verifier);
     return true;
 }
@@ -232,13 +211,15 @@ bool kp_key_set(kp_key *key, kummer_span private_key, kummer_span public_key)
     const kp_type *type = key->type;
 
     if (public_key.bytes != NULL &&
-        !kp_has_size(type, "public key", public_key.size, type->algorithm->public_size))
+        !kp_has_size(type, "public key", public_key.size, type->algorithm->public_size, KP_SILENT))
         return false;
     if (private_key.bytes != NULL)
-        return kp_has_size(type, "private key", private_key.size, type->algorithm->private_size) &&
+        return kp_has_size(type, "private key", private_key.size, type->algorithm->private_size,
+                           KP_SILENT) &&
                set_private(key, private_key.bytes, public_key.bytes);
     if (public_key.bytes == NULL)
-        return KP_FAIL(type->host, KP_NO_PUBLIC_KEY, "%s needs pub or priv", type->algorithm->name);
+        return KP_REFUSE(type, KP_NO_PUBLIC_KEY, KP_SILENT, "%s needs pub or priv",
+                         type->algorithm->name);
     return set_public(key, public_key.bytes);
 }
 
@@ -252,7 +233,7 @@ static bool generate(kp_key *key, uint8_t *shared, const uint8_t *peer)
     if (!allocate_secret(key, &secret))
         return false;
     for (int draw = 1;; draw++) {
-        if (!kp_random(type->host, secret.private_key, type->algorithm->private_size))
+        if (!kp_random(type, secret.private_key, type->algorithm->private_size))
             break;
         kummer_status status = peer == NULL ? expand(key, secret, public_key)
                                             : kummer_respond(type->algorithm, public_key, shared,
@@ -319,12 +300,12 @@ bool kp_key_has(const kp_key *key, int selection)
            ((selection & KP_PUBLIC) == 0 || key->has_public);
 }
 
-bool kp_key_require(const kp_key *key, int selection)
+bool kp_key_require(const kp_key *key, int selection, int stock_reason)
 {
     return kp_key_has(key, selection) ||
-           KP_FAIL(key->type->host,
-                   (selection & KP_PRIVATE) != 0 ? KP_NO_PRIVATE_KEY : KP_NO_PUBLIC_KEY, "%s",
-                   key->type->algorithm->name);
+           KP_REFUSE(key->type,
+                     (selection & KP_PRIVATE) != 0 ? KP_NO_PRIVATE_KEY : KP_NO_PUBLIC_KEY,
+                     stock_reason, "%s", key->type->algorithm->name);
 }
 
 bool kp_key_matches(const kp_key *key, const kp_key *other, int selection)
@@ -348,7 +329,7 @@ bool kp_key_validate(const kp_key *key, int selection)
     const kummer_algorithm *algorithm = key->type->algorithm;
     uint8_t public_key[KUMMER_MAX_KEY_SIZE];
 
-    if (!kp_key_require(key, selection))
+    if (!kp_key_require(key, selection, KP_SILENT))
         return false;
     if (algorithm->standard)
         return (selection & KP_EITHER) != KP_EITHER ||
@@ -362,35 +343,7 @@ bool kp_key_validate(const kp_key *key, int selection)
 
 bool kp_key_agree(const kp_key *key, uint8_t *secret, const uint8_t *peer)
 {
-    return kp_key_require(key, KP_PRIVATE) &&
+    return kp_key_require(key, KP_PRIVATE, PROV_R_MISSING_KEY) &&
            kp_succeeded(key->type, kummer_shared_secret(key->type->algorithm, secret,
                                                         key->secret.private_key, peer));
-}
-
-const kummer_signing_key *kp_key_signer(kp_key *key)
-{
-    kummer_signing_key *empty = NULL;
-
-    if (key->secret.signer == NULL && kp_key_require(key, KP_PRIVATE)) {
-        kummer_signing_key *signer = kp_allocate_secret(key->type->host, sizeof *signer);
-
-        if (signer != NULL &&
-            !(kp_succeeded(key->type, make_signer(key->type, signer, key->secret.private_key)) &&
-              atomic_compare_exchange_strong(&key->secret.signer, &empty, signer)))
-            OPENSSL_secure_clear_free(signer, sizeof *signer);
-    }
-    return key->secret.signer;
-}
-
-const kummer_verifying_key *kp_key_verifier(kp_key *key)
-{
-    kummer_verifying_key *empty = NULL;
-
-    if (key->verifier == NULL && kp_key_require(key, KP_PUBLIC)) {
-        kummer_verifying_key *verifier = new_verifier(key->type, key->public_key);
-
-        if (!atomic_compare_exchange_strong(&key->verifier, &empty, verifier))
-            OPENSSL_free(verifier);
-    }
-    return key->verifier;
 }

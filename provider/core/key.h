@@ -13,7 +13,7 @@
 /* The secure heap rounds each block up to a power of two, so these are two, of exact sizes. */
 typedef struct kp_secret {
     uint8_t *private_key; /* NULL in a public key */
-    /* NULL for a group too, and for a standard scheme until it first signs. */
+    /* NULL for a group too. A standard scheme's is made as prepared.c sees fit. */
     _Atomic(kummer_signing_key *) signer;
 } kp_secret;
 
@@ -24,6 +24,10 @@ typedef struct kp_key {
     uint8_t public_key[KUMMER_MAX_KEY_SIZE];
     kp_secret secret;
     _Atomic(kummer_verifying_key *) verifier;
+    atomic_uint verifications; /* without a verifier */
+    /* For copies.c */
+    atomic_bool borrowed, lent;
+    bool changed_since_lent;
 } kp_key;
 
 /* A key with neither half, which is what OpenSSL calls its parameters. */
@@ -50,17 +54,23 @@ kummer_span kp_key_public(const kp_key *key);
 kummer_span kp_key_shown_public(const kp_key *key);
 bool kp_key_has(const kp_key *key, int selection);
 /* The same, with an error that names the missing half. */
-bool kp_key_require(const kp_key *key, int selection);
+bool kp_key_require(const kp_key *key, int selection, int stock_reason);
 bool kp_key_matches(const kp_key *key, const kp_key *other, int selection);
 bool kp_key_validate(const kp_key *key, int selection);
 
 /* The shared secret with a peer's public key. Both have the group's public size. */
 bool kp_key_agree(const kp_key *key, uint8_t *secret, const uint8_t *peer);
-/* A scheme's private key, expanded once. It has its own public key, never one that was given. */
-const kummer_signing_key *kp_key_signer(kp_key *key);
-/* A scheme's public key, checked and prepared once. A standard one's faults raise no error. */
-const kummer_verifying_key *kp_key_verifier(kp_key *key);
-/* True for KUMMER_OK; any other status becomes an error. */
-bool kp_succeeded(const kp_type *type, kummer_status status);
+
+/* ---- prepared.c: a scheme's keys in the kernels' forms ---- */
+
+/* Always under the private key's own public key, never one that was given. */
+kummer_status kp_key_sign(kp_key *key, uint8_t *signature, kummer_span message,
+                          const kummer_domain *domain, const kummer_hash *hash);
+kummer_status kp_key_verify(kp_key *key, kummer_span signature, kummer_span message,
+                            const kummer_domain *domain, const kummer_hash *hash);
+/* For key.c. `*verifier` stays NULL unless the status is KUMMER_OK and there is memory. */
+kummer_status kp_verifier_new(kummer_verifying_key **verifier, const kp_type *type,
+                              const uint8_t *public_key);
+void kp_verifier_free(kummer_verifying_key *verifier);
 
 #endif

@@ -1,5 +1,7 @@
 #include "random.h"
 
+#include <string.h>
+
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 
@@ -9,27 +11,36 @@
 #define ANY_STRENGTH 0
 
 /*
- * A program with another copy of libcrypto keeps its generator out of our reach. One in the child
- * context would miss the program's reseeding after a fork, and would leave state in each thread
- * that outlives the provider. The seed source has no state: it asks the operating system each time.
+ * A program with another copy of libcrypto keeps its generator out of our reach. One of our own
+ * would miss the program's settings and reseeding, and could not be seeded in a sandbox. But the
+ * child context can call the program's default provider, whose Ed25519 keys are 32 bytes straight
+ * from that generator.
  */
-static bool from_seed_source(kp_host *host, uint8_t *out, size_t size)
+static bool from_default_provider(const kp_host *host, uint8_t *out, size_t size)
 {
-    EVP_RAND *method = kp_seed_source(host);
-    EVP_RAND_CTX *source = method != NULL ? EVP_RAND_CTX_new(method, NULL) : NULL;
-    bool ok = source != NULL && EVP_RAND_instantiate(source, ANY_STRENGTH, 0, NULL, 0, NULL) > 0 &&
-              EVP_RAND_generate(source, out, size, ANY_STRENGTH, 0, NULL, 0) > 0;
+    uint8_t block[32];
+    bool ok = true;
 
-    EVP_RAND_CTX_free(source);
+    for (size_t done = 0; ok && done < size; done += sizeof block) {
+        EVP_PKEY *key = EVP_PKEY_Q_keygen(host->library, "provider=default", "ED25519");
+
+        ok = key != NULL && EVP_PKEY_get_octet_string_param(key, OSSL_PKEY_PARAM_PRIV_KEY, block,
+                                                            sizeof block, NULL);
+        if (ok)
+            memcpy(out + done, block, size - done < sizeof block ? size - done : sizeof block);
+        EVP_PKEY_free(key);
+    }
+    OPENSSL_cleanse(block, sizeof block);
     return ok;
 }
 
-bool kp_random(kp_host *host, uint8_t *out, size_t size)
+bool kp_random(const kp_type *type, uint8_t *out, size_t size)
 {
+    const kp_host *host = type->host;
     bool ok = host->shares_libcrypto
                   ? RAND_priv_bytes_ex(host->library, out, size, ANY_STRENGTH) > 0
-                  : from_seed_source(host, out, size);
+                  : from_default_provider(host, out, size);
 
     kp_wipe_traces();
-    return ok || KP_FAIL(host, KP_NO_RANDOMNESS, "is the default provider active?");
+    return ok || KP_REFUSE(type, KP_NO_RANDOMNESS, KP_SILENT, "is the default provider active?");
 }

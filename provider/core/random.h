@@ -4,6 +4,6 @@
 
 #include "host.h"
 
-bool kp_random(kp_host *host, uint8_t *out, size_t size);
+bool kp_random(const kp_type *type, uint8_t *out, size_t size);
 
 #endif

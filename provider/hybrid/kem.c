@@ -50,7 +50,7 @@ static bool lattice_succeeded(const kem *self, int result)
 static bool init(kem *self, const kp_hybrid_key *key, int half,
                  int (*init_lattice)(EVP_PKEY_CTX *, const OSSL_PARAM[]))
 {
-    if (key == NULL || !kp_key_require(key->curve, half))
+    if (key == NULL || !kp_key_require(key->curve, half, KP_SILENT))
         return false;
     self->hybrid = key->hybrid;
     self->lattice_ciphertext_size = kp_hybrid_lattice(key->hybrid)->ciphertext_size;
@@ -140,8 +140,8 @@ static int encapsulate(void *context, unsigned char *ciphertext, size_t *ciphert
     const size_t needed = LATTICE_SECRET_SIZE + share_size(self);
 
     if (ciphertext != NULL &&
-        !(kp_has_room(group, "ciphertext", ciphertext, ciphertext_size, whole) &&
-          kp_has_room(group, "secret", secret, secret_size, needed) &&
+        !(kp_has_room(group, "ciphertext", ciphertext, ciphertext_size, whole, KP_SILENT) &&
+          kp_has_room(group, "secret", secret, secret_size, needed, KP_SILENT) &&
           encapsulate_to(self, ciphertext, secret)))
         return false;
     return kp_report_size(ciphertext_size, whole) + kp_report_size(secret_size, needed) > 0;
@@ -155,9 +155,10 @@ static int decapsulate(void *context, unsigned char *secret, size_t *secret_size
     const size_t whole = self->lattice_ciphertext_size + share_size(self);
     const size_t needed = LATTICE_SECRET_SIZE + share_size(self);
 
-    if (secret != NULL && !(kp_has_room(group, "secret", secret, secret_size, needed) &&
-                            kp_has_size(group, "hybrid ciphertext", ciphertext_size, whole) &&
-                            decapsulate_to(self, secret, ciphertext)))
+    if (secret != NULL &&
+        !(kp_has_room(group, "secret", secret, secret_size, needed, KP_SILENT) &&
+          kp_has_size(group, "hybrid ciphertext", ciphertext_size, whole, KP_SILENT) &&
+          decapsulate_to(self, secret, ciphertext)))
         return false;
     return kp_report_size(secret_size, needed);
 }

@@ -3,6 +3,7 @@
 #include <openssl/evp.h>
 #include <openssl/params.h>
 
+#include "core/params.h"
 #include "core/transfer.h"
 #include "hybrid.h"
 #include "operations/keymgmt.h"
@@ -63,7 +64,8 @@ static int import(void *key, int selection, const OSSL_PARAM params[])
     kummer_span public_key;
 
     return key != NULL &&
-           kp_read_halves(kp_hybrid_host(key), selection, params, &private_key, &public_key) &&
+           kp_read_halves(((kp_hybrid_key *)key)->curve->type, selection, params, &private_key,
+                          &public_key) &&
            kp_hybrid_key_set(key, private_key, public_key);
 }
 
@@ -89,7 +91,7 @@ static bool answer_half(const kp_hybrid_key *key, OSSL_PARAM params[], const cha
     kp_bytes half = {NULL, 0};
     bool ok = OSSL_PARAM_locate(params, name) == NULL ||
               (kp_hybrid_key_half(key, private_half, &half) &&
-               kp_answer_bytes(kp_hybrid_host(key), params, name, kp_span(half)));
+               kp_answer_bytes(key->curve->type, params, name, kp_span(half)));
 
     kp_bytes_clear(&half);
     return ok;
@@ -118,7 +120,8 @@ static int set_params(void *key, const OSSL_PARAM params[])
     kummer_span share;
 
     return key != NULL &&
-           kp_read_bytes(kp_hybrid_host(key), params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, &share) &&
+           kp_read_bytes(((kp_hybrid_key *)key)->curve->type, params,
+                         OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, &share) &&
            (share.bytes == NULL || kp_hybrid_key_set(key, KP_NO_BYTES, share));
 }
 
@@ -147,7 +150,8 @@ static int set_generation_params(void *context, const OSSL_PARAM params[])
     const generator *self = context;
 
     return self != NULL &&
-           kp_expect_text(self->host, params, OSSL_PKEY_PARAM_GROUP_NAME, self->hybrid->name);
+           kp_expect_text(&self->host->types[self->hybrid->group], params,
+                          OSSL_PKEY_PARAM_GROUP_NAME, self->hybrid->name, KP_SILENT);
 }
 
 static void *new_generator(generator settings, const OSSL_PARAM params[])

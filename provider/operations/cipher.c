@@ -1,7 +1,5 @@
 /* The new groups as asymmetric ciphers. X25519 and X448 are left out, as OpenSSL's have none. */
-#include <openssl/crypto.h>
-#include <openssl/params.h>
-
+#include "core/params.h"
 #include "core/trace.h"
 #include "hpke.h"
 #include "operations.h"
@@ -83,26 +81,29 @@ static const OSSL_PARAM *settable_params(ossl_unused void *context, ossl_unused 
     return params;
 }
 
-static bool set_one(const kp_host *host, const OSSL_PARAM params[], const char *name,
+static bool set_one(const kp_type *group, const OSSL_PARAM params[], const char *name,
                     kummer_span *owned)
 {
     kummer_span value;
 
-    return kp_read_bytes(host, params, name, &value) && is_within_limit(host, name, value.size) &&
-           (value.bytes == NULL || keep(host, owned, value));
+    return kp_read_bytes(group, params, name, &value) &&
+           is_within_limit(group->host, name, value.size) &&
+           (value.bytes == NULL || keep(group->host, owned, value));
 }
 
 static int set_params(void *context, const OSSL_PARAM params[])
 {
     cipher *self = context;
 
-    return set_one(self->host, params, PARAM_INFO, &self->binding.info) &&
-           set_one(self->host, params, PARAM_AAD, &self->binding.aad);
+    if (self->key == NULL)
+        return KP_FAIL(self->host, KP_WRONG_ORDER, "no key has been set");
+    return set_one(self->key->type, params, PARAM_INFO, &self->binding.info) &&
+           set_one(self->key->type, params, PARAM_AAD, &self->binding.aad);
 }
 
 static bool init(cipher *self, kp_key *key, int half, const OSSL_PARAM params[])
 {
-    if (key == NULL || !kp_key_require(key, half))
+    if (key == NULL || !kp_key_require(key, half, KP_SILENT))
         return false;
     kp_key_replace(&self->key, key);
     return set_params(self, params);
@@ -132,7 +133,7 @@ static int encrypt(void *context, unsigned char *out, size_t *size, size_t room,
     if (out == NULL)
         return kp_report_size(size, needed);
     kp_trace(group, KP_ENCRYPT);
-    return kp_has_room(group, "ciphertext", out, &room, needed) &&
+    return kp_has_room(group, "ciphertext", out, &room, needed, KP_SILENT) &&
            kp_hpke_seal(self->key, self->binding, out, (kummer_span){message, message_size}) &&
            kp_report_size(size, needed);
 }
@@ -155,7 +156,7 @@ static int decrypt(void *context, unsigned char *out, size_t *size, size_t room,
     if (out == NULL)
         return kp_report_size(size, needed > 0 ? needed : 1);
     kp_trace(group, KP_DECRYPT);
-    return kp_has_room(group, "message", out, &room, needed) &&
+    return kp_has_room(group, "message", out, &room, needed, KP_SILENT) &&
            kp_hpke_open(self->key, self->binding, out,
                         (kummer_span){ciphertext, ciphertext_size}) &&
            kp_report_size(size, needed);

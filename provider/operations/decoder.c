@@ -1,6 +1,6 @@
 /*
- * OpenSSL's decoder interface. It makes a context for every decoder whenever it reads any key, so
- * ours is just the key type, and costs no allocation.
+ * Reading the new types' keys. OpenSSL makes a context for every decoder whenever it reads any key,
+ * so ours is just the key type, and costs no allocation.
  */
 #include <openssl/bio.h>
 #include <openssl/core_names.h>
@@ -14,12 +14,11 @@
 
 static OSSL_FUNC_decoder_newctx_fn the_host;
 static OSSL_FUNC_decoder_freectx_fn keep_context;
-static OSSL_FUNC_decoder_export_object_fn export_key;
 
 static void keep_context(ossl_unused void *context) {}
 
 /* Hands key management's load() a reference: the bytes of the key's address. */
-static bool deliver(kp_key *key, OSSL_CALLBACK *callback, void *argument)
+bool kp_deliver_decoded(kp_key *key, OSSL_CALLBACK *callback, void *argument)
 {
     int kind = OSSL_OBJECT_PKEY;
     char *name = (char *)key->type->algorithm->name;
@@ -33,7 +32,7 @@ static bool deliver(kp_key *key, OSSL_CALLBACK *callback, void *argument)
     return callback(params, argument) > 0;
 }
 
-static int export_key(ossl_unused void *type, const void *reference, size_t size,
+int kp_export_decoded(ossl_unused void *type, const void *reference, size_t size,
                       OSSL_CALLBACK *callback, void *argument)
 {
     return size == sizeof(kp_key *) &&
@@ -99,7 +98,7 @@ static bool decode(kp_type *type, OSSL_CORE_BIO *in, kf_structure structure,
 {
     kp_key *key = NULL;
     bool ok = read_key((types){type, 1}, in, structure, &key) &&
-              (key == NULL || deliver(key, callback, argument));
+              (key == NULL || kp_deliver_decoded(key, callback, argument));
 
     kp_key_free(key);
     return ok;
@@ -127,9 +126,8 @@ static void *the_host(void *provctx)
 
 /* The functions of a structure that holds `half`. A selection of 0 takes whatever is there. */
 #define STRUCTURE(name, structure, half)                                                           \
-    static OSSL_FUNC_decoder_does_selection_fn name##_selects;                                     \
     static OSSL_FUNC_decoder_decode_fn name##_decode, name##_screen;                               \
-    static int name##_selects(ossl_unused void *provctx, int selection)                            \
+    int kp_##name##_selects(ossl_unused void *provctx, int selection)                              \
     {                                                                                              \
         return selection == 0 || kp_leading_half(selection) == (half);                             \
     }                                                                                              \
@@ -156,9 +154,9 @@ STRUCTURE(spki, KF_SPKI, KP_PUBLIC)
     static const OSSL_DISPATCH symbol##_##structure##_functions[] = {                              \
         KP_ENTRY(DECODER_NEWCTX, symbol##_type),                                                   \
         KP_ENTRY(DECODER_FREECTX, keep_context),                                                   \
-        KP_ENTRY(DECODER_DOES_SELECTION, structure##_selects),                                     \
+        KP_ENTRY(DECODER_DOES_SELECTION, kp_##structure##_selects),                                \
         KP_ENTRY(DECODER_DECODE, structure##_decode),                                              \
-        KP_ENTRY(DECODER_EXPORT_OBJECT, export_key),                                               \
+        KP_ENTRY(DECODER_EXPORT_OBJECT, kp_export_decoded),                                        \
         KP_END};
 #define DECODERS(symbol, name, oid)                                                                \
     static OSSL_FUNC_decoder_newctx_fn symbol##_type;                                              \
@@ -170,11 +168,7 @@ STRUCTURE(spki, KF_SPKI, KP_PUBLIC)
     FUNCTIONS(symbol, spki)
 KP_ALGORITHMS_WITH_FILES(DECODERS)
 
-#define OFFER_BOTH(names, pkcs8, spki)                                                             \
-    KP_OFFER(names, ",input=der,structure=PrivateKeyInfo", pkcs8)                                  \
-    KP_OFFER(names, ",input=der,structure=SubjectPublicKeyInfo", spki)
-#define OFFER(symbol, name, oid)                                                                   \
-    OFFER_BOTH(KP_NAMES(name, oid), symbol##_pkcs8_functions, symbol##_spki_functions)
-#define OFFER_SCREENS OFFER_BOTH(KP_SCREEN_NAME, pkcs8_screen_functions, spki_screen_functions)
-const OSSL_ALGORITHM kp_decoders[] = {KP_ALGORITHMS_WITH_FILES(OFFER)
+#define OFFER_SCREENS                                                                              \
+    KP_OFFER_BOTH_STRUCTURES(KP_SCREEN_NAME, pkcs8_screen_functions, spki_screen_functions)
+const OSSL_ALGORITHM kp_decoders[] = {KP_ALGORITHMS_WITH_FILES(KP_OFFER_DECODERS)
                                           OFFER_SCREENS KP_NO_MORE_OFFERS};

@@ -12,9 +12,9 @@ bool kp_dhkem_derive_key(kp_key *key, kummer_span ikm)
     uint8_t private_key[KUMMER_MAX_KEY_SIZE];
 
     if (ikm.size < size)
-        return KP_FAIL(key->type->host, KP_WRONG_LENGTH,
-                       "%s keying material: expected at least %zu bytes, got %zu", group->name,
-                       size, ikm.size);
+        return KP_REFUSE(key->type, KP_WRONG_LENGTH, PROV_R_INVALID_INPUT_LENGTH,
+                         "%s keying material: expected at least %zu bytes, got %zu", group->name,
+                         size, ikm.size);
     bool ok =
         kp_extract_and_expand(&suite, private_key, size, KP_NO_BYTES, (kp_labeled){"dkp_prk", ikm},
                               (kp_labeled){"sk", KP_NO_BYTES}) &&
@@ -33,11 +33,13 @@ static bool extract_and_expand(kp_type *group, uint8_t *secret, kummer_span dh, 
 }
 
 /* Fills the ephemeral key, from `ikme` if there is any, and makes its exchange with the peer. */
-static bool respond(kp_key *ephemeral, kummer_span ikme, uint8_t *dh, const uint8_t *peer)
+static bool respond(kp_key *ephemeral, kummer_span ikme, uint8_t *dh, const kp_key *peer)
 {
-    if (ikme.size == 0)
-        return kp_key_respond(ephemeral, dh, peer);
-    return kp_dhkem_derive_key(ephemeral, ikme) && kp_key_agree(ephemeral, dh, peer);
+    if ((ikme.size > 0 && !kp_dhkem_derive_key(ephemeral, ikme)) ||
+        !kp_key_require(peer, KP_PUBLIC, PROV_R_NOT_A_PUBLIC_KEY))
+        return false;
+    return ikme.size > 0 ? kp_key_agree(ephemeral, dh, peer->public_key)
+                         : kp_key_respond(ephemeral, dh, peer->public_key);
 }
 
 /*
@@ -55,7 +57,7 @@ static bool shared_secret(kp_parties parties, uint8_t *out, kp_key *ephemeral, k
     uint8_t dh[2 * KUMMER_MAX_KEY_SIZE];
     uint8_t transcript[3 * KUMMER_MAX_KEY_SIZE];
     uint8_t secret[KP_MAX_HASH_SIZE];
-    bool ok = ephemeral != NULL ? respond(ephemeral, ikme, dh, recipient->public_key)
+    bool ok = ephemeral != NULL ? respond(ephemeral, ikme, dh, recipient)
                                 : kp_key_agree(recipient, dh, enc);
 
     memcpy(transcript, enc, size);

@@ -6,23 +6,16 @@
 #include <string.h>
 #include <strings.h>
 
-#include <openssl/core_names.h>
-#include <openssl/crypto.h>
-#include <openssl/params.h>
-
-#include "core/hash.h"
-#include "core/key.h"
-#include "core/trace.h"
 #include "operations.h"
+#include "signer.h"
 
 #define PARAM_INSTANCE OSSL_SIGNATURE_PARAM_INSTANCE
 #define PARAM_CONTEXT OSSL_SIGNATURE_PARAM_CONTEXT_STRING
+#define INSTANCE_ROOM 50 /* as in OpenSSL, where a longer name has another error */
 
 static OSSL_FUNC_signature_newctx_fn new_signer;
-static OSSL_FUNC_signature_freectx_fn free_signer;
 static OSSL_FUNC_signature_dupctx_fn duplicate;
 static OSSL_FUNC_signature_gettable_ctx_params_fn gettable_params;
-static OSSL_FUNC_signature_get_ctx_params_fn get_params;
 static OSSL_FUNC_signature_settable_ctx_params_fn settable_params, variant_settable_params;
 static OSSL_FUNC_signature_set_ctx_params_fn set_params, variant_set_params;
 static OSSL_FUNC_signature_digest_sign_init_fn digest_init;
@@ -56,9 +49,7 @@ static const instance instances[] = {
 };
 
 typedef struct signer {
-    kp_host *host;
-    kp_key *key;
-    kummer_hash hash; /* opened at first use */
+    kp_signer base;
     const instance *instance;
     bool instance_is_fixed; /* by the name that was fetched */
     bool takes_digests;     /* and not messages */
@@ -71,51 +62,24 @@ static void *new_signer(void *provctx, ossl_unused const char *properties)
     return kp_new_context(provctx, sizeof(signer));
 }
 
-static void free_signer(void *context)
-{
-    signer *self = context;
-
-    if (self != NULL) {
-        kp_key_free(self->key);
-        kp_hash_close(&self->hash);
-    }
-    OPENSSL_free(self);
-}
-
 static void *duplicate(void *context)
 {
-    const signer *self = context;
-    signer *copy = kp_allocate(self->host, sizeof *copy);
-
-    if (copy != NULL) {
-        *copy = *self;
-        copy->hash.context = NULL;
-        kp_key_hold(copy->key);
-    }
-    return copy;
+    return kp_signer_copy(context, sizeof(signer));
 }
 
 /* ---- Parameters ---- */
 
-#define ALGORITHM_ID OSSL_PARAM_octet_string(OSSL_SIGNATURE_PARAM_ALGORITHM_ID, NULL, 0)
 static const OSSL_PARAM every_param[] = {
-    ALGORITHM_ID, OSSL_PARAM_utf8_string(PARAM_INSTANCE, NULL, 0),
+    KP_ALGORITHM_ID, OSSL_PARAM_utf8_string(PARAM_INSTANCE, NULL, 0),
     OSSL_PARAM_octet_string(PARAM_CONTEXT, NULL, 0), OSSL_PARAM_END};
 
 /* From 3.2 to 3.5 OpenSSL lists all three, though it answers only for the first. */
 static const OSSL_PARAM *gettable_params(ossl_unused void *context, void *provctx)
 {
-    static const OSSL_PARAM first[] = {ALGORITHM_ID, OSSL_PARAM_END};
+    static const OSSL_PARAM first[] = {KP_ALGORITHM_ID, OSSL_PARAM_END};
     const unsigned release = ((const kp_host *)provctx)->release;
 
     return KP_RELEASE(3, 2) <= release && release < KP_RELEASE(3, 6) ? every_param : first;
-}
-
-static int get_params(void *context, OSSL_PARAM params[])
-{
-    const signer *self = context;
-
-    return kp_answer_algorithm_id(self->host, self->key, params);
 }
 
 static const OSSL_PARAM *settable_params(ossl_unused void *context, ossl_unused void *provctx)
@@ -129,30 +93,38 @@ static const OSSL_PARAM *variant_settable_params(ossl_unused void *context,
     return every_param + 2;
 }
 
-/* From 3.4 OpenSSL passes over an instance of the other curve. */
+/* These releases, and those after them, give an unknown instance an error. */
+static bool names_unknown_instances(unsigned release)
+{
+    return release >= KP_PATCH(3, 6, 1) ||
+           (release >= KP_PATCH(3, 5, 5) && release < KP_RELEASE(3, 6)) ||
+           (release >= KP_PATCH(3, 4, 4) && release < KP_RELEASE(3, 5));
+}
+
 static bool set_instance(signer *self, const OSSL_PARAM params[])
 {
     const OSSL_PARAM *param = OSSL_PARAM_locate_const(params, PARAM_INSTANCE);
-    char text[32] = "";
-    char *name = text;
+    const unsigned release = self->base.host->release;
+    char name[INSTANCE_ROOM] = "";
 
     if (param == NULL)
         return true;
     if (self->instance_is_fixed)
-        return KP_FAIL(self->host, KP_BAD_PARAMETER, "the instance is already %s",
-                       self->instance->name);
-    if (!OSSL_PARAM_get_utf8_string(param, &name, sizeof text))
-        return KP_FAIL(self->host, KP_BAD_PARAMETER, PARAM_INSTANCE " must be an instance's name");
+        return KP_FAIL(self->base.host, KP_STOCK(PROV_R_NO_INSTANCE_ALLOWED),
+                       "the instance is already %s", self->instance->name);
+    if (!OSSL_PARAM_get_utf8_string(param, &(char *){name}, sizeof name))
+        return false;
     for (const instance *known = instances; known < instances + KP_COUNT(instances); known++) {
         if (strcasecmp(name, known->name) != 0)
             continue;
         if (known->scheme == self->instance->scheme)
             self->instance = known;
-        if (self->instance == known || self->host->release >= KP_RELEASE(3, 4))
-            return true;
+        /* From 3.4 OpenSSL passes over an instance of the other curve. */
+        return self->instance == known || release >= KP_RELEASE(3, 4);
     }
-    return KP_FAIL(self->host, KP_BAD_PARAMETER, "%s has no instance %s",
-                   self->instance->scheme->name, name);
+    return names_unknown_instances(release) &&
+           KP_FAIL(self->base.host, KP_STOCK(PROV_R_INVALID_EDDSA_INSTANCE_FOR_ATTEMPTED_OPERATION),
+                   "there is no instance %s", name);
 }
 
 static bool set_context(signer *self, const OSSL_PARAM params[])
@@ -164,20 +136,22 @@ static bool set_context(signer *self, const OSSL_PARAM params[])
         OSSL_PARAM_get_octet_string(param, &room, sizeof self->context, &self->context_size))
         return true;
     self->context_size = 0;
-    return KP_FAIL(self->host, KP_BAD_PARAMETER, PARAM_CONTEXT " must be at most 255 octets");
+    return false;
 }
 
 static bool has_key(const signer *self)
 {
-    return self->key != NULL || KP_FAIL(self->host, KP_WRONG_ORDER, "no key has been set");
+    return self->base.key != NULL || KP_FAIL(self->base.host, KP_STOCK(PROV_R_NO_KEY_SET), "EdDSA");
 }
 
 static int set_params(void *context, const OSSL_PARAM params[])
 {
     signer *self = context;
 
-    return self->host->release < KP_RELEASE(3, 2) ||
-           (has_key(self) && set_instance(self, params) && set_context(self, params));
+    return self->base.host->release < KP_RELEASE(3, 2) ||
+           (has_key(self) &&
+            kp_none_repeated(self->base.key->type, params, settable_params(NULL, NULL)) &&
+            set_instance(self, params) && set_context(self, params));
 }
 
 /* From 3.6 a variant passes over `instance`, once it has started. */
@@ -185,8 +159,11 @@ static int variant_set_params(void *context, const OSSL_PARAM params[])
 {
     signer *self = context;
 
-    return self->host->release < KP_RELEASE(3, 6) ? set_params(self, params)
-                                                  : set_context(self, params);
+    if (self->base.host->release < KP_RELEASE(3, 6))
+        return set_params(self, params);
+    return has_key(self) &&
+           kp_none_repeated(self->base.key->type, params, variant_settable_params(NULL, NULL)) &&
+           set_context(self, params);
 }
 
 /* ---- Starting ---- */
@@ -200,13 +177,10 @@ static bool start(signer *self, kp_key *key, const instance *chosen, int flags,
                   const OSSL_PARAM params[])
 {
     if (key == NULL)
-        return KP_FAIL(self->host, KP_WRONG_ORDER, "no key has been set");
+        return KP_FAIL(self->base.host, KP_STOCK(PROV_R_NO_KEY_SET), "EdDSA");
     if (key->type->algorithm != chosen->scheme)
-        return KP_FAIL(self->host, KP_WRONG_ALGORITHM, "%s cannot use a key of %s", chosen->name,
-                       key->type->algorithm->name);
-    if (self->key != NULL && self->key->type != key->type)
-        kp_hash_close(&self->hash);
-    kp_key_replace(&self->key, key);
+        return false;
+    kp_signer_set_key(&self->base, key);
     self->instance = chosen;
     self->instance_is_fixed = (flags & FIXED) != 0;
     self->takes_digests = (flags & TAKES_DIGESTS) != 0;
@@ -221,7 +195,8 @@ static int digest_init(void *context, const char *digest, void *key, const OSSL_
     const kp_key *given = key;
 
     if (digest != NULL && digest[0] != '\0')
-        return KP_FAIL(self->host, KP_DIGEST_NOT_ALLOWED, "%s was given", digest);
+        return KP_FAIL(self->base.host, KP_STOCK(PROV_R_INVALID_DIGEST),
+                       "EdDSA takes no digest, but %s was given", digest);
     if (given == NULL)
         return has_key(self) && set_params(self, params);
     return start(self, key, &instances[given->type->algorithm == &kummer_ed448 ? ED448 : ED25519],
@@ -237,24 +212,27 @@ static bool prepare(signer *self, kummer_domain *domain, kummer_span *message,
     const instance *chosen = self->instance;
 
     *domain = (kummer_domain){{self->context, self->context_size}, chosen->prehashed};
-    if (chosen->context == (self->context_size > 0 ? NO_CONTEXT : SOME_CONTEXT))
-        return KP_FAIL(self->host, KP_BAD_PARAMETER, "%s %s " PARAM_CONTEXT, chosen->name,
-                       self->context_size > 0 ? "has no" : "needs a");
     if (self->takes_digests && !chosen->prehashed)
-        return KP_FAIL(self->host, KP_BAD_PARAMETER,
-                       "%s signs messages: use the message or digest calls, or a ph instance",
-                       chosen->name);
-    if (self->hash.context == NULL && !kp_hash_open(&self->hash, self->key->type))
+        return KP_FAIL(
+            self->base.host, KP_STOCK(PROV_R_INVALID_EDDSA_INSTANCE_FOR_ATTEMPTED_OPERATION),
+            "%s signs messages: use the message or digest calls, or a ph instance", chosen->name);
+    if (!kp_signer_open_hash(&self->base))
         return false;
     if (self->takes_digests)
-        return kp_has_size(self->key->type, "digest", message->size, KUMMER_PREHASH_SIZE);
+        return kp_has_size(self->base.key->type, "digest", message->size, KUMMER_PREHASH_SIZE,
+                           PROV_R_INVALID_DIGEST_LENGTH);
     if (chosen->prehashed) {
         /* SHAKE256's shorter outputs begin its longer ones. */
-        if (!self->hash.digest(self->hash.context, digest, message, 1))
-            return kp_succeeded(self->key->type, KUMMER_HASH_FAILED);
+        if (!self->base.hash.digest(self->base.hash.context, digest, message, 1))
+            return false;
         *message = (kummer_span){digest, KUMMER_PREHASH_SIZE};
     }
     return true;
+}
+
+static bool context_suits_instance(const signer *self)
+{
+    return self->instance->context != (self->context_size > 0 ? NO_CONTEXT : SOME_CONTEXT);
 }
 
 static int sign(void *context, unsigned char *signature, size_t *size, size_t room,
@@ -267,26 +245,19 @@ static int sign(void *context, unsigned char *signature, size_t *size, size_t ro
 
     if (!has_key(self))
         return false;
-
-    const kp_type *scheme = self->key->type;
-    const size_t needed = scheme->algorithm->signature_size;
-    if (signature == NULL)
-        return kp_report_size(size, needed);
-    if (!kp_has_room(scheme, "signature", signature, &room, needed))
-        return false;
-
-    const kummer_signing_key *key = kp_key_signer(self->key);
-    if (key == NULL || !prepare(self, &domain, &message, digest))
-        return false;
-    kp_trace(scheme, KP_SIGN);
-    /* The last hash is of public data, so only a failure can leave the nonce in its state. */
-    if (kp_succeeded(scheme, kummer_sign_in_domain(key, signature, message, &domain, &self->hash)))
-        return kp_report_size(size, needed);
-    kp_hash_close(&self->hash);
-    return false;
+    if (signature != NULL) {
+        if (!kp_signer_can_sign(&self->base, signature, room) ||
+            !prepare(self, &domain, &message, digest))
+            return false;
+        if (!context_suits_instance(self))
+            return KP_FAIL(self->base.host, KP_STOCK(PROV_R_FAILED_TO_SIGN), "%s %s " PARAM_CONTEXT,
+                           self->instance->name, self->context_size > 0 ? "has no" : "needs a");
+        if (!kp_signer_sign(&self->base, signature, message, &domain))
+            return false;
+    }
+    return kp_report_size(size, self->base.key->type->algorithm->signature_size);
 }
 
-/* Like OpenSSL's own, a signature that fails queues no error: libssl would take it for its own. */
 static int verify(void *context, const unsigned char *signature, size_t size,
                   const unsigned char *bytes, size_t byte_count)
 {
@@ -295,25 +266,18 @@ static int verify(void *context, const unsigned char *signature, size_t size,
     uint8_t digest[KUMMER_MAX_HASH_SIZE];
     kummer_domain domain;
 
-    if (!has_key(self) || size != self->key->type->algorithm->signature_size ||
-        !prepare(self, &domain, &message, digest))
-        return false;
-    kp_trace(self->key->type, KP_VERIFY);
-
-    const kummer_verifying_key *key = kp_key_verifier(self->key);
-    if (key == NULL)
-        return false;
-
-    const kummer_status status = kummer_verify_in_domain_vartime(
-        key, (kummer_span){signature, size}, message, &domain, &self->hash);
-    return status != KUMMER_BAD_SIGNATURE && kp_succeeded(self->key->type, status);
+    return has_key(self) && size == self->base.key->type->algorithm->signature_size &&
+           prepare(self, &domain, &message, digest) && context_suits_instance(self) &&
+           kp_key_has(self->base.key, KP_PUBLIC) &&
+           kp_signer_verify(&self->base, (kummer_span){signature, size}, message, &domain);
 }
 
 /* ---- Dispatch ---- */
 
 #define CONTEXT_ENTRIES                                                                            \
-    KP_ENTRY(SIGNATURE_NEWCTX, new_signer), KP_ENTRY(SIGNATURE_FREECTX, free_signer),              \
-        KP_ENTRY(SIGNATURE_DUPCTX, duplicate), KP_ENTRY(SIGNATURE_GET_CTX_PARAMS, get_params),     \
+    KP_ENTRY(SIGNATURE_NEWCTX, new_signer), KP_ENTRY(SIGNATURE_FREECTX, kp_signer_free),           \
+        KP_ENTRY(SIGNATURE_DUPCTX, duplicate),                                                     \
+        KP_ENTRY(SIGNATURE_GET_CTX_PARAMS, kp_signer_get_params),                                  \
         KP_ENTRY(SIGNATURE_GETTABLE_CTX_PARAMS, gettable_params)
 #define DIGEST_ENTRIES                                                                             \
     KP_ENTRY(SIGNATURE_DIGEST_SIGN_INIT, digest_init), KP_ENTRY(SIGNATURE_DIGEST_SIGN, sign),      \

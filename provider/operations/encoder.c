@@ -10,6 +10,7 @@
 #include "keyfile.h"
 
 #define TEXT_INDENT 4
+#define PEM_WRITER_STACK_BYTES 8192
 
 typedef enum form {
     PKCS8,
@@ -112,8 +113,8 @@ static bool write_raw(BIO *out, kummer_span half)
     return BIO_write(out, half.bytes, (int)half.size) == (int)half.size;
 }
 
-static bool write_encrypted(const encoder *self, BIO *out, const kf_key *key, kf_armour armour,
-                            prompt user)
+static bool write_encrypted(const encoder *self, BIO *out, const kp_type *type, const kf_key *key,
+                            kf_armour armour, prompt user)
 {
     kp_host *host = self->host;
     char passphrase[PEM_BUFSIZE];
@@ -123,7 +124,7 @@ static bool write_encrypted(const encoder *self, BIO *out, const kf_key *key, kf
     bool ok =
         (user.ask(passphrase, sizeof passphrase, &with.passphrase.size, NULL, user.argument) ||
          KP_FAIL(host, KP_CANNOT_ENCRYPT, "no passphrase")) &&
-        kp_random(host, with.salt, sizeof with.salt) && kp_random(host, with.iv, sizeof with.iv) &&
+        kp_random(type, with.salt, sizeof with.salt) && kp_random(type, with.iv, sizeof with.iv) &&
         kf_write_pkcs8(out, key, armour, &with);
 
     OPENSSL_cleanse(passphrase, sizeof passphrase);
@@ -148,7 +149,7 @@ static bool write_form(const encoder *self, BIO *out, const kp_key *key, int hal
         return false;
     if (kind == SPKI)
         return kf_write_spki(out, &file, armour);
-    return encrypts ? write_encrypted(self, out, &file, armour, user)
+    return encrypts ? write_encrypted(self, out, key->type, &file, armour, user)
                     : kf_write_pkcs8(out, &file, armour, NULL);
 }
 
@@ -157,13 +158,14 @@ static bool encode(const encoder *self, OSSL_CORE_BIO *core_out, const kp_key *k
 {
     if (key == NULL || half == 0)
         return KP_FAIL(self->host, KP_BAD_PARAMETER, "this form does not hold what was selected");
-    if (!kp_key_require(key, half))
+    if (!kp_key_require(key, half,
+                        half == KP_PRIVATE ? PROV_R_NOT_A_PRIVATE_KEY : PROV_R_NOT_A_PUBLIC_KEY))
         return false;
 
     BIO *out = kp_open_stream(self->host, core_out);
     bool ok = out != NULL && write_form(self, out, key, half, kind, armour, user);
     BIO_free(out);
-    kp_wipe_traces();
+    kummer_wipe_traces(PEM_WRITER_STACK_BYTES);
     return ok || KP_FAIL(self->host, KP_LIBCRYPTO_FAILED, "cannot write the %s key",
                          key->type->algorithm->name);
 }

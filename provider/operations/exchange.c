@@ -3,6 +3,7 @@
 #include <openssl/err.h>
 #include <openssl/params.h>
 
+#include "core/copies.h"
 #include "core/trace.h"
 #include "operations.h"
 
@@ -55,6 +56,8 @@ static int init(void *context, void *key, ossl_unused const OSSL_PARAM params[])
 
     if (key == NULL)
         return KP_FAIL(self->host, KP_NO_PRIVATE_KEY, "an exchange needs a key");
+    if (!kp_are_current(key, NULL, KP_EITHER))
+        return false;
     kp_key_replace(&self->key, key);
     kp_key_replace(&self->peer, NULL);
     return true;
@@ -65,8 +68,13 @@ static int set_peer(void *context, void *data)
     exchange *self = context;
     kp_key *peer = data;
 
-    if (self->key == NULL || peer == NULL || peer->type != self->key->type)
-        return KP_FAIL(self->host, KP_WRONG_ALGORITHM, "the peer's key is of another group");
+    if (self->key == NULL)
+        return KP_FAIL(self->host, KP_WRONG_ORDER, "no key has been set");
+    if (peer == NULL || peer->type != self->key->type)
+        return KP_REFUSE(self->key->type, KP_WRONG_ALGORITHM, ERR_R_INTERNAL_ERROR,
+                         "the peer's key is of another group");
+    if (!kp_are_current(peer, NULL, KP_PUBLIC))
+        return false;
     kp_key_replace(&self->peer, peer);
     return true;
 }
@@ -99,14 +107,19 @@ static int derive(void *context, unsigned char *secret, size_t *size, size_t roo
     const exchange *self = context;
 
     drop_error_of_query(self->host);
-    if (self->peer == NULL)
-        return KP_FAIL(self->host, KP_WRONG_ORDER, "no peer has been set");
-    if (!kp_key_require(self->key, KP_PRIVATE) || !kp_key_require(self->peer, KP_PUBLIC))
-        return false;
+    if (self->key == NULL)
+        return KP_FAIL(self->host, KP_WRONG_ORDER, "no key has been set");
 
     const kp_type *group = self->key->type;
     const size_t needed = group->algorithm->public_size;
-    if (secret != NULL && !(kp_has_room(group, "shared secret", secret, &room, needed) &&
+    if (self->peer == NULL)
+        return KP_REFUSE(group, KP_WRONG_ORDER, PROV_R_MISSING_KEY, "no peer has been set");
+    /* OpenSSL takes an empty peer for zeros, which the exchange itself refuses. */
+    if (!kp_key_require(self->key, KP_PRIVATE, PROV_R_MISSING_KEY) ||
+        !(group->algorithm->standard || kp_key_require(self->peer, KP_PUBLIC, KP_SILENT)))
+        return false;
+    if (secret != NULL && !(kp_has_room(group, "shared secret", secret, &room, needed,
+                                        PROV_R_OUTPUT_BUFFER_TOO_SMALL) &&
                             kp_key_agree(self->key, secret, self->peer->public_key)))
         return false;
     if (secret != NULL)

@@ -1,8 +1,6 @@
 /* DHKEM (RFC 9180, section 4.1) over every group, with or without sender authentication. */
-#include <openssl/core_names.h>
-#include <openssl/crypto.h>
-#include <openssl/params.h>
-
+#include "core/copies.h"
+#include "core/params.h"
 #include "core/trace.h"
 #include "dhkem.h"
 #include "operations.h"
@@ -71,20 +69,33 @@ static int set_params(void *context, const OSSL_PARAM params[])
 {
     kem *self = context;
 
-    return kp_expect_text(self->host, params, OSSL_KEM_PARAM_OPERATION, "DHKEM") &&
-           kp_keep_bytes(self->host, params, OSSL_KEM_PARAM_IKME, &self->ikme);
+    if (self->parties.recipient == NULL)
+        return KP_FAIL(self->host, KP_WRONG_ORDER, "no key has been set");
+
+    const kp_type *group = self->parties.recipient->type;
+    if (!kp_none_repeated(group, params, settable_params(NULL, NULL)))
+        return false;
+    if (kp_is_empty(params, OSSL_KEM_PARAM_IKME))
+        kp_bytes_clear(&self->ikme);
+    else if (!kp_keep_bytes(group, params, OSSL_KEM_PARAM_IKME, &self->ikme))
+        return false;
+    return kp_expect_text(group, params, OSSL_KEM_PARAM_OPERATION, "DHKEM", KP_SILENT);
 }
 
 static bool init(kem *self, kp_key *recipient, int recipient_half, kp_key *sender, int sender_half,
                  const OSSL_PARAM params[])
 {
-    if (recipient == NULL || (sender != NULL && sender->type != recipient->type))
-        return KP_FAIL(self->host, KP_WRONG_ALGORITHM, "both keys must be of one group");
-    /* OpenSSL lets an empty sender get as far as decapsulation, which refuses its zeros. */
-    if (sender != NULL && sender->type->algorithm->standard)
-        sender_half &= ~KP_PUBLIC;
-    if (!kp_key_require(recipient, recipient_half) ||
-        (sender != NULL && !kp_key_require(sender, sender_half)))
+    if (recipient == NULL)
+        return KP_FAIL(self->host, KP_NO_PUBLIC_KEY, "a KEM needs a key");
+
+    const kp_type *group = recipient->type;
+    /* OpenSSL lets an empty key get as far as the operation. */
+    const int checked = group->algorithm->standard ? KP_PRIVATE : KP_EITHER;
+    if (sender != NULL && sender->type != group)
+        return KP_REFUSE(group, KP_WRONG_ALGORITHM, KP_SILENT, "both keys must be of one group");
+    if (!kp_are_current(recipient, sender, KP_EITHER) ||
+        !kp_key_require(recipient, recipient_half & checked, KP_SILENT) ||
+        (sender != NULL && !kp_key_require(sender, sender_half & checked, KP_SILENT)))
         return false;
     kp_key_replace(&self->parties.recipient, recipient);
     kp_key_replace(&self->parties.sender, sender);
@@ -122,8 +133,8 @@ static int encapsulate(void *context, unsigned char *enc, size_t *enc_size, unsi
 
     if (enc != NULL) {
         kp_trace(group, KP_ENCAPSULATE);
-        if (!kp_has_room(group, "ciphertext", enc, enc_size, enc_needed) ||
-            !kp_has_room(group, "secret", secret, secret_size, secret_needed) ||
+        if (!kp_has_room(group, "ciphertext", enc, enc_size, enc_needed, PROV_R_BAD_LENGTH) ||
+            !kp_has_room(group, "secret", secret, secret_size, secret_needed, PROV_R_BAD_LENGTH) ||
             !kp_dhkem_encapsulate(self->parties, enc, secret, kp_span(self->ikme)))
             return false;
     }
@@ -139,8 +150,9 @@ static int decapsulate(void *context, unsigned char *secret, size_t *secret_size
 
     if (secret != NULL) {
         kp_trace(group, KP_DECAPSULATE);
-        if (!kp_has_room(group, "secret", secret, secret_size, needed) ||
-            !kp_has_size(group, "ciphertext", enc_size, group->algorithm->public_size) ||
+        if (!kp_has_room(group, "secret", secret, secret_size, needed, PROV_R_BAD_LENGTH) ||
+            !kp_has_size(group, "ciphertext", enc_size, group->algorithm->public_size,
+                         PROV_R_INVALID_KEY) ||
             !kp_dhkem_decapsulate(self->parties, secret, enc))
             return false;
     }

@@ -1,8 +1,9 @@
 /* Key management for every row of the table. The standard ones answer as OpenSSL's own do. */
-#include <openssl/core_names.h>
 #include <openssl/objects.h>
-#include <openssl/params.h>
 
+#include "core/command.h"
+#include "core/copies.h"
+#include "core/params.h"
 #include "core/transfer.h"
 #include "hkdf.h"
 #include "keyfile.h"
@@ -28,6 +29,7 @@ static OSSL_FUNC_keymgmt_set_params_fn group_set_params;
 
 static void free_key(void *key)
 {
+    kp_note_free(key);
     kp_key_free(key);
 }
 
@@ -48,7 +50,7 @@ static int has(const void *key, int selection)
 
 static int match(const void *key, const void *other, int selection)
 {
-    return kp_key_matches(key, other, selection);
+    return kp_are_current(key, other, selection) && kp_key_matches(key, other, selection);
 }
 
 static int validate(const void *key, int selection, ossl_unused int thoroughness)
@@ -58,23 +60,15 @@ static int validate(const void *key, int selection, ossl_unused int thoroughness
 
 static int import(void *key, int selection, const OSSL_PARAM params[])
 {
-    return key != NULL && kp_key_import(key, selection, params);
+    if (key == NULL || !kp_key_import(key, selection, params))
+        return false;
+    kp_note_import(key);
+    return true;
 }
 
 static int export(void *key, int selection, OSSL_CALLBACK *callback, void *argument)
 {
     return key != NULL && kp_key_export(key, selection, callback, argument);
-}
-
-#define HALVES                                                                                     \
-    OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, NULL, 0),                                     \
-        OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PRIV_KEY, NULL, 0)
-
-const OSSL_PARAM *kp_half_types(int selection)
-{
-    static const OSSL_PARAM params[] = {HALVES, OSSL_PARAM_END};
-
-    return (selection & KP_EITHER) != 0 ? params : NULL;
 }
 
 /* ---- A key's parameters ---- */
@@ -95,7 +89,7 @@ static const OSSL_PARAM *for_release(const kp_host *host, const OSSL_PARAM *para
 
 const OSSL_PARAM *kp_group_gettable(void *provctx)
 {
-    static const OSSL_PARAM params[] = {CATEGORY, SIZES, HALVES, KEY_SHARE, OSSL_PARAM_END};
+    static const OSSL_PARAM params[] = {CATEGORY, SIZES, KP_HALVES, KEY_SHARE, OSSL_PARAM_END};
 
     return for_release(provctx, params, 1);
 }
@@ -107,7 +101,7 @@ static const OSSL_PARAM *recipient_gettable(void *provctx)
         OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_CMS_KEMRI_KDF_ALGORITHM, NULL, 0),
         CATEGORY,
         SIZES,
-        HALVES,
+        KP_HALVES,
         KEY_SHARE,
         OSSL_PARAM_END};
 
@@ -117,8 +111,8 @@ static const OSSL_PARAM *recipient_gettable(void *provctx)
 static const OSSL_PARAM *scheme_gettable(void *provctx)
 {
     static const OSSL_PARAM params[] = {
-        CATEGORY, SIZES, HALVES, OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_MANDATORY_DIGEST, NULL, 0),
-        OSSL_PARAM_END};
+        CATEGORY, SIZES, KP_HALVES,
+        OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_MANDATORY_DIGEST, NULL, 0), OSSL_PARAM_END};
 
     return for_release(provctx, params, 1);
 }
@@ -129,17 +123,16 @@ bool kp_answer_category(const kp_host *host, OSSL_PARAM params[], int category)
            kp_answer_int(params, OSSL_PKEY_PARAM_SECURITY_CATEGORY, category);
 }
 
-static bool get_common_params(const kp_key *key, OSSL_PARAM params[], size_t max_size)
+static bool answer_common(const kp_key *key, OSSL_PARAM params[], size_t max_size)
 {
     const kummer_algorithm *algorithm = key->type->algorithm;
-    const kp_host *host = key->type->host;
 
     return kp_answer_int(params, OSSL_PKEY_PARAM_BITS, algorithm->bits) &&
            kp_answer_int(params, OSSL_PKEY_PARAM_SECURITY_BITS, algorithm->security_bits) &&
            kp_answer_int(params, OSSL_PKEY_PARAM_MAX_SIZE, (int)max_size) &&
-           kp_answer_category(host, params, 0) && /* not post-quantum */
-           kp_answer_bytes(host, params, OSSL_PKEY_PARAM_PUB_KEY, kp_key_shown_public(key)) &&
-           kp_answer_bytes(host, params, OSSL_PKEY_PARAM_PRIV_KEY, kp_key_private(key));
+           kp_answer_category(key->type->host, params, 0) && /* not post-quantum */
+           kp_answer_bytes(key->type, params, OSSL_PKEY_PARAM_PUB_KEY, kp_key_shown_public(key)) &&
+           kp_answer_bytes(key->type, params, OSSL_PKEY_PARAM_PRIV_KEY, kp_key_private(key));
 }
 
 /* RFC 8619 */
@@ -159,9 +152,8 @@ static bool answer_cms(const kp_type *group, OSSL_PARAM params[])
         uint8_t *der = NULL;
         const size_t size = kf_algorithm_identifier(kdf, &der);
 
-        ok = size > 0 &&
-             kp_answer_bytes(group->host, params, OSSL_PKEY_PARAM_CMS_KEMRI_KDF_ALGORITHM,
-                             (kummer_span){der, size});
+        ok = size > 0 && kp_answer_bytes(group, params, OSSL_PKEY_PARAM_CMS_KEMRI_KDF_ALGORITHM,
+                                         (kummer_span){der, size});
         OPENSSL_free(der);
         ASN1_OBJECT_free(kdf);
     }
@@ -170,12 +162,26 @@ static bool answer_cms(const kp_type *group, OSSL_PARAM params[])
 
 static int group_get_params(void *data, OSSL_PARAM params[])
 {
-    const kp_key *key = data;
+    kp_key *key = data;
 
-    return key != NULL && get_common_params(key, params, key->type->algorithm->public_size) &&
-           answer_cms(key->type, params) &&
-           kp_answer_bytes(key->type->host, params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY,
-                           kp_key_shown_public(key));
+    if (key == NULL)
+        return false;
+
+    const kp_type *group = key->type;
+    const size_t max_size = group->algorithm->standard ? group->algorithm->public_size
+                                                       : kp_max_size_for_encryption(group);
+    kp_note_owned(key);
+    return kp_none_repeated(group, params, kp_group_gettable(group->host)) &&
+           kp_answer_bytes(group, params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY,
+                           kp_key_shown_public(key)) &&
+           answer_common(key, params, max_size) && answer_cms(group, params);
+}
+
+/* The empty name tells OpenSSL to hand over the message itself. */
+static const char *digest_name(const kp_type *scheme)
+{
+    return !scheme->algorithm->standard && kp_dgst_needs_a_digest(scheme->host) ? KP_DIGEST_FOR_DGST
+                                                                                : "";
 }
 
 static int scheme_get_params(void *data, OSSL_PARAM params[])
@@ -183,9 +189,9 @@ static int scheme_get_params(void *data, OSSL_PARAM params[])
     const kp_key *key = data;
     OSSL_PARAM *digest = OSSL_PARAM_locate(params, OSSL_PKEY_PARAM_MANDATORY_DIGEST);
 
-    /* The empty name tells OpenSSL to hand over the message itself. */
-    return key != NULL && get_common_params(key, params, key->type->algorithm->signature_size) &&
-           (digest == NULL || OSSL_PARAM_set_utf8_string(digest, ""));
+    return key != NULL && kp_none_repeated(key->type, params, scheme_gettable(key->type->host)) &&
+           (digest == NULL || OSSL_PARAM_set_utf8_string(digest, digest_name(key->type))) &&
+           answer_common(key, params, key->type->algorithm->signature_size);
 }
 
 const OSSL_PARAM *kp_group_settable(ossl_unused void *provctx)
@@ -195,15 +201,30 @@ const OSSL_PARAM *kp_group_settable(ossl_unused void *provctx)
     return params;
 }
 
+static bool set_share(kp_key *key, const OSSL_PARAM *param)
+{
+    const kp_type *group = key->type;
+    kummer_span share;
+
+    /* The default provider looks at the size first, and says nothing about it. */
+    if ((group->algorithm->standard && param->data_size != group->algorithm->public_size) ||
+        !kp_read_bytes(group, param, param->key, &share) || !kp_key_set(key, KP_NO_BYTES, share))
+        return false;
+    kp_note_change(key);
+    return true;
+}
+
 static int group_set_params(void *data, const OSSL_PARAM params[])
 {
     kp_key *key = data;
-    kummer_span share;
+    const OSSL_PARAM *share = OSSL_PARAM_locate_const(params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY);
 
-    return key != NULL &&
-           kp_read_bytes(key->type->host, params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, &share) &&
-           kp_ignore_text(key->type->host, params, OSSL_PKEY_PARAM_PROPERTIES) &&
-           (share.bytes == NULL || kp_key_set(key, KP_NO_BYTES, share));
+    /* A key with a type and nothing else, for which OpenSSL before 3.6 takes an empty list. */
+    if (key == NULL)
+        return share == NULL && OPENSSL_version_major() == 3 && OPENSSL_version_minor() < 6;
+    return kp_none_repeated(key->type, params, kp_group_settable(NULL)) &&
+           (share == NULL || set_share(key, share)) &&
+           kp_read_text(key->type, params, OSSL_PKEY_PARAM_PROPERTIES, NULL);
 }
 
 static const OSSL_PARAM *nothing_settable(ossl_unused void *provctx)

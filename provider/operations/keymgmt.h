@@ -2,7 +2,7 @@
 #ifndef KP_KEYMGMT_H
 #define KP_KEYMGMT_H
 
-#include "core/host.h"
+#include "core/transfer.h"
 
 /* Accepted for likeness with OpenSSL's key types. Hashes come by the default properties. */
 #define KP_PROPERTIES_PARAM OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_PROPERTIES, NULL, 0)
@@ -15,7 +15,6 @@ OSSL_FUNC_keymgmt_gen_set_params_fn kp_set_generation_params;
 OSSL_FUNC_keymgmt_gen_fn kp_generate;
 
 /* keymgmt.c */
-OSSL_FUNC_keymgmt_import_types_fn kp_half_types;
 OSSL_FUNC_keymgmt_gettable_params_fn kp_group_gettable;
 OSSL_FUNC_keymgmt_settable_params_fn kp_group_settable;
 /* NIST's category of strength against a quantum computer, if it is asked for. */

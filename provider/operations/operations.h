@@ -12,9 +12,6 @@ extern const OSSL_ALGORITHM kp_signatures[];
 /* Ed25519 and Ed448, whose calls and names depend on the release. */
 const OSSL_ALGORITHM *kp_standard_signatures(const kp_host *host);
 
-/* Answers a request for a signature's AlgorithmIdentifier, if there is one. `key` may be NULL. */
-bool kp_answer_algorithm_id(const kp_host *host, const kp_key *key, OSSL_PARAM params[]);
-
 /* exchange.c needs to hear of each operation for which OpenSSL asks us our algorithms. */
 void kp_note_query(int operation);
 

@@ -4,20 +4,15 @@
  */
 #include <string.h>
 
-#include <openssl/core_names.h>
-#include <openssl/crypto.h>
-#include <openssl/params.h>
-
-#include "core/hash.h"
-#include "core/trace.h"
-#include "keyfile.h"
+#include "core/command.h"
 #include "message.h"
 #include "operations.h"
+#include "signer.h"
+
+static const kummer_domain plain;
 
 typedef struct signer {
-    kp_host *host;
-    kp_key *key;
-    kummer_hash hash; /* opened at first use */
+    kp_signer base;
     kp_message *message;
     bool sound; /* the last initialisation succeeded, and no piece of the message was lost since */
     bool has_signature;
@@ -28,7 +23,6 @@ typedef struct signer {
 static OSSL_FUNC_signature_newctx_fn new_signer;
 static OSSL_FUNC_signature_freectx_fn free_signer;
 static OSSL_FUNC_signature_dupctx_fn duplicate;
-static OSSL_FUNC_signature_get_ctx_params_fn get_params;
 static OSSL_FUNC_signature_gettable_ctx_params_fn gettable_params;
 static OSSL_FUNC_signature_set_ctx_params_fn set_params;
 static OSSL_FUNC_signature_settable_ctx_params_fn settable_params;
@@ -52,25 +46,17 @@ static void free_signer(void *context)
 {
     signer *self = context;
 
-    if (self != NULL) {
-        kp_key_free(self->key);
-        kp_hash_close(&self->hash);
+    if (self != NULL)
         kp_message_clear(&self->message);
-    }
-    OPENSSL_free(self);
+    kp_signer_free(self);
 }
 
 static void *duplicate(void *context)
 {
-    const signer *self = context;
-    signer *copy = kp_allocate(self->host, sizeof *copy);
+    signer *copy = kp_signer_copy(context, sizeof *copy);
 
-    if (copy != NULL) {
-        *copy = *self;
-        copy->hash.context = NULL;
-        kp_key_hold(copy->key);
+    if (copy != NULL)
         kp_message_share(copy->message);
-    }
     return copy;
 }
 
@@ -78,32 +64,9 @@ static void *duplicate(void *context)
 
 static const OSSL_PARAM *gettable_params(ossl_unused void *context, ossl_unused void *provctx)
 {
-    static const OSSL_PARAM params[] = {
-        OSSL_PARAM_octet_string(OSSL_SIGNATURE_PARAM_ALGORITHM_ID, NULL, 0), OSSL_PARAM_END};
+    static const OSSL_PARAM params[] = {KP_ALGORITHM_ID, OSSL_PARAM_END};
+
     return params;
-}
-
-bool kp_answer_algorithm_id(const kp_host *host, const kp_key *key, OSSL_PARAM params[])
-{
-    uint8_t *der = NULL;
-
-    if (OSSL_PARAM_locate(params, OSSL_SIGNATURE_PARAM_ALGORITHM_ID) == NULL)
-        return true;
-    if (key == NULL)
-        return KP_FAIL(host, KP_WRONG_ORDER, "no key has been set");
-
-    size_t size = kf_algorithm_identifier(kp_oid(key->type), &der);
-    bool ok = size > 0 && kp_answer_bytes(host, params, OSSL_SIGNATURE_PARAM_ALGORITHM_ID,
-                                          (kummer_span){der, size});
-    OPENSSL_free(der);
-    return ok;
-}
-
-static int get_params(void *context, OSSL_PARAM params[])
-{
-    const signer *self = context;
-
-    return kp_answer_algorithm_id(self->host, self->key, params);
 }
 
 static const OSSL_PARAM *settable_params(ossl_unused void *context, ossl_unused void *provctx)
@@ -113,31 +76,27 @@ static const OSSL_PARAM *settable_params(ossl_unused void *context, ossl_unused 
     return params;
 }
 
-/* EVP_PKEY_CTX_set_signature_md() passes the empty name for NULL. */
-static bool names_a_digest(const OSSL_PARAM params[])
-{
-    const OSSL_PARAM *digest = OSSL_PARAM_locate_const(params, OSSL_SIGNATURE_PARAM_DIGEST);
-
-    return digest != NULL && !(digest->data_type == OSSL_PARAM_UTF8_STRING &&
-                               (digest->data == NULL || digest->data_size == 0));
-}
-
 static int set_params(void *context, const OSSL_PARAM params[])
 {
     signer *self = context;
+    const OSSL_PARAM *digest = OSSL_PARAM_locate_const(params, OSSL_SIGNATURE_PARAM_DIGEST);
     kummer_span signature;
     kummer_span context_string;
 
     if (params == NULL)
         return true;
-    if (names_a_digest(params))
-        return KP_FAIL(self->host, KP_DIGEST_NOT_ALLOWED, "leave the digest unset");
-    if (!kp_read_bytes(self->host, params, OSSL_SIGNATURE_PARAM_CONTEXT_STRING, &context_string) ||
-        !kp_read_bytes(self->host, params, OSSL_SIGNATURE_PARAM_SIGNATURE, &signature))
+    if (self->base.key == NULL)
+        return KP_FAIL(self->base.host, KP_WRONG_ORDER, "no key has been set");
+    /* EVP_PKEY_CTX_set_signature_md() passes the empty name for NULL. */
+    if (digest != NULL && !kp_says(digest, ""))
+        return KP_FAIL(self->base.host, KP_DIGEST_NOT_ALLOWED, "leave the digest unset");
+    if (!kp_read_bytes(self->base.key->type, params, OSSL_SIGNATURE_PARAM_CONTEXT_STRING,
+                       &context_string) ||
+        !kp_read_bytes(self->base.key->type, params, OSSL_SIGNATURE_PARAM_SIGNATURE, &signature))
         return false;
     /* A caller must not think that EdDSA's context string was signed. */
     if (context_string.size > 0)
-        return KP_FAIL(self->host, KP_BAD_PARAMETER, "the scheme has no context string");
+        return KP_FAIL(self->base.host, KP_BAD_PARAMETER, "the scheme has no context string");
     if (signature.bytes != NULL) {
         self->has_signature = true;
         self->signature_size = signature.size;
@@ -155,15 +114,14 @@ static bool init(signer *self, kp_key *key, int half, const char *digest, const 
     self->sound = false;
     self->has_signature = false;
     kp_message_clear(&self->message);
-    if (digest != NULL && digest[0] != '\0')
-        return KP_FAIL(self->host, KP_DIGEST_NOT_ALLOWED, "%s was given", digest);
-    if (key != NULL) {
-        kp_hash_close(&self->hash);
-        kp_key_replace(&self->key, key);
-    }
-    if (self->key == NULL)
-        return KP_FAIL(self->host, KP_WRONG_ORDER, "no key has been set");
-    self->sound = kp_key_require(self->key, half) && set_params(self, params);
+    if (digest != NULL && digest[0] != '\0' &&
+        !(strcmp(digest, KP_DIGEST_FOR_DGST) == 0 && kp_dgst_needs_a_digest(self->base.host)))
+        return KP_FAIL(self->base.host, KP_DIGEST_NOT_ALLOWED, "%s was given", digest);
+    if (key != NULL)
+        kp_signer_set_key(&self->base, key);
+    if (self->base.key == NULL)
+        return KP_FAIL(self->base.host, KP_WRONG_ORDER, "no key has been set");
+    self->sound = kp_key_require(self->base.key, half, KP_SILENT) && set_params(self, params);
     return self->sound;
 }
 
@@ -191,7 +149,7 @@ const char *kp_nominal_digest(const kp_host *host)
 static int digest_verify_init(void *context, const char *digest, void *key,
                               const OSSL_PARAM params[])
 {
-    const char *nominal = kp_nominal_digest(((signer *)context)->host);
+    const char *nominal = kp_nominal_digest(((kp_signer *)context)->host);
 
     if (digest != NULL && nominal != NULL && strcmp(digest, nominal) == 0)
         digest = NULL;
@@ -203,72 +161,55 @@ static int digest_verify_init(void *context, const char *digest, void *key,
 static bool is_sound(const signer *self)
 {
     return self->sound ||
-           KP_FAIL(self->host, KP_WRONG_ORDER, "an earlier call failed: initialise again");
-}
-
-static bool open_hash(signer *self)
-{
-    return self->hash.context != NULL || kp_hash_open(&self->hash, self->key->type);
+           KP_FAIL(self->base.host, KP_WRONG_ORDER, "an earlier call failed: initialise again");
 }
 
 static bool sign_message(signer *self, uint8_t *signature, size_t *size, size_t room,
                          kummer_span message)
 {
-    if (!is_sound(self))
-        return false;
-
-    const kp_type *scheme = self->key->type;
-    const size_t needed = scheme->algorithm->signature_size;
-    if (signature == NULL)
-        return kp_report_size(size, needed);
-    if (!kp_has_room(scheme, "signature", signature, &room, needed) ||
-        !kp_key_require(self->key, KP_PRIVATE) || !open_hash(self))
-        return false;
-    kp_trace(scheme, KP_SIGN);
-    /* The last hash is of public data, so only a failure can leave the nonce in its state. */
-    if (kp_succeeded(scheme,
-                     kummer_sign(self->key->secret.signer, signature, message, &self->hash)))
-        return kp_report_size(size, needed);
-    kp_hash_close(&self->hash);
-    return false;
+    return is_sound(self) &&
+           (signature == NULL ||
+            (kp_signer_can_sign(&self->base, signature, room) && kp_signer_open_hash(&self->base) &&
+             kp_signer_sign(&self->base, signature, message, &plain))) &&
+           kp_report_size(size, self->base.key->type->algorithm->signature_size);
 }
 
 static bool verify_message(signer *self, kummer_span signature, kummer_span message)
 {
-    const kummer_verifying_key *key = is_sound(self) ? kp_key_verifier(self->key) : NULL;
-
-    if (key == NULL || !open_hash(self))
-        return false;
-    kp_trace(self->key->type, KP_VERIFY);
-    return kp_succeeded(self->key->type,
-                        kummer_verify_vartime(key, signature, message, &self->hash));
+    return is_sound(self) && kp_signer_open_hash(&self->base) &&
+           kp_signer_verify(&self->base, signature, message, &plain);
 }
 
-static bool nothing_streamed(const signer *self)
+static bool is_whole(const signer *self, kummer_span message)
 {
-    return self->message == NULL ||
-           KP_FAIL(self->host, KP_WRONG_ORDER, "a streamed message needs the final call");
+    if (self->message != NULL)
+        return KP_FAIL(self->base.host, KP_WRONG_ORDER, "a streamed message needs the final call");
+    return kp_message_is_whole(self->base.host, message);
 }
 
 static int sign(void *context, unsigned char *signature, size_t *size, size_t room,
-                const unsigned char *message, size_t message_size)
+                const unsigned char *bytes, size_t byte_count)
 {
-    return nothing_streamed(context) &&
-           sign_message(context, signature, size, room, (kummer_span){message, message_size});
+    const kummer_span message = {bytes, byte_count};
+
+    return is_whole(context, message) && sign_message(context, signature, size, room, message);
 }
 
 static int verify(void *context, const unsigned char *signature, size_t size,
-                  const unsigned char *message, size_t message_size)
+                  const unsigned char *bytes, size_t byte_count)
 {
-    return nothing_streamed(context) && verify_message(context, (kummer_span){signature, size},
-                                                       (kummer_span){message, message_size});
+    const kummer_span message = {bytes, byte_count};
+
+    return is_whole(context, message) &&
+           verify_message(context, (kummer_span){signature, size}, message);
 }
 
 static int update(void *context, const unsigned char *piece, size_t size)
 {
     signer *self = context;
 
-    if (is_sound(self) && kp_message_append(self->host, &self->message, (kummer_span){piece, size}))
+    if (is_sound(self) &&
+        kp_message_append(self->base.host, &self->message, (kummer_span){piece, size}))
         return true;
     self->sound = false;
     kp_message_clear(&self->message);
@@ -294,7 +235,7 @@ static int verify_given_signature(void *context)
     signer *self = context;
 
     if (!self->has_signature)
-        return KP_FAIL(self->host, KP_WRONG_ORDER, "no signature has been set");
+        return KP_FAIL(self->base.host, KP_WRONG_ORDER, "no signature has been set");
     return verify_final(self, self->signature, self->signature_size);
 }
 
@@ -302,7 +243,7 @@ static const OSSL_DISPATCH functions[] = {
     KP_ENTRY(SIGNATURE_NEWCTX, new_signer),
     KP_ENTRY(SIGNATURE_FREECTX, free_signer),
     KP_ENTRY(SIGNATURE_DUPCTX, duplicate),
-    KP_ENTRY(SIGNATURE_GET_CTX_PARAMS, get_params),
+    KP_ENTRY(SIGNATURE_GET_CTX_PARAMS, kp_signer_get_params),
     KP_ENTRY(SIGNATURE_GETTABLE_CTX_PARAMS, gettable_params),
     KP_ENTRY(SIGNATURE_SET_CTX_PARAMS, set_params),
     KP_ENTRY(SIGNATURE_SETTABLE_CTX_PARAMS, settable_params),
