@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from . import limits
 from .rows import EdDSA, Group, LadderGroup, Signature
 from .table import EDDSA, GROUPS, HYBRIDS, SIGNATURES
 
@@ -68,5 +69,6 @@ def source() -> str:
 
 
 if __name__ == "__main__":
+    limits.enforce(GROUPS, SIGNATURES)
     Path(sys.argv[1], "table.h").write_text(header())
     Path(sys.argv[1], "table.c").write_text(source())
