@@ -4,6 +4,7 @@
  * left: the last few items of a long batch are not worth a pass of mostly idle lanes.
  */
 #include "choice.h"
+#include "gauge/depths.h"
 #include "secret.h"
 
 static kummer_status refuse_all(const kummer_batch *batch)
@@ -41,8 +42,8 @@ static kummer_status run(const kummer_algorithm *group, kummer_operation operati
 
         WITHIN_REACH_OF_WIPE(function(kernel, &part));
         done += part.count;
-        if (kernel->batch_stack_bytes > deepest)
-            deepest = kernel->batch_stack_bytes;
+        if (depth_to_wipe(kernel, operation) > deepest)
+            deepest = depth_to_wipe(kernel, operation);
     }
     const kummer_status status = first_failure(batch);
 

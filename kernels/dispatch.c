@@ -1,5 +1,6 @@
 /* kummer.h's single calls: each picks a kernel, calls it, and wipes what it left behind. */
 #include "choice.h"
+#include "gauge/depths.h"
 #include "secret.h"
 
 #define BY_MEMBER(constant, member) OPERATION_##member = (constant),
@@ -12,7 +13,7 @@ enum {
     kummer_status status;                                                                          \
     WITHIN_REACH_OF_WIPE(status = (kernel)->operation(kernel, __VA_ARGS__));                       \
     if (has_secrets)                                                                               \
-        kummer_wipe_traces((kernel)->stack_bytes);                                                 \
+        kummer_wipe_traces(depth_to_wipe(kernel, (kummer_operation)OPERATION_##operation));        \
     return status
 /* The whole of one, with the choice of that kernel. */
 #define RETURN_FROM_KERNEL(algorithm, operation, has_secrets, ...)                                 \

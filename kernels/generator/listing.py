@@ -27,10 +27,7 @@ def _programs() -> Iterator[tuple[str, Callable[[], Program]]]:
         for curve in curves_over(field):
             yield prime.ladder_name(curve, kernel), partial(prime.ladder, curve, kernel)
     for row in eddsa.SCHEMES.values():
-        kernel = kernels(row.group.field)[0]
-        yield eddsa.routine_name(row, ["power"], kernel), partial(eddsa.power, row)
-        for steps in eddsa.ROUNDS:
-            yield eddsa.routine_name(row, steps, kernel), partial(eddsa.walk, row, steps, kernel)
+        yield from eddsa.portable(row).items()
     for program, _ in [*fourq.portable(), *binary.portable()]:
         yield program.name, partial(lambda made: made, program)
 
