@@ -1,7 +1,7 @@
 add_subdirectory(../asn1 "${PROJECT_BINARY_DIR}/asn1")
 
 find_package(Threads REQUIRED)
-add_library(kummer_provider MODULE capabilities.c entry.c objects.c settings.c
+add_library(kummer_provider MODULE capabilities.c entry.c objects.c other_major.c settings.c
             core/bytes.c core/command.c core/copies.c core/errors.c core/hash.c core/host.c
             core/key.c core/params.c core/prepared.c core/random.c core/trace.c core/transfer.c
             operations/cipher.c operations/decoder.c operations/dhkem.c operations/eddsa.c

@@ -1,5 +1,6 @@
 /* The groups and signature schemes that we tell libssl about. */
 #include <ctype.h>
+#include <string.h>
 #include <strings.h>
 
 #include <openssl/core_names.h>
@@ -30,15 +31,16 @@ static OSSL_PARAM text(const char *name, const char *value)
  * X448 are described exactly as the default provider describes them, in lower case and from TLS
  * and DTLS 1.0. The new groups cannot work before TLS 1.3.
  */
-static bool describe_group(tls_group group, OSSL_CALLBACK *callback, void *argument)
+static bool describe_group_as(const char *name, tls_group group, OSSL_CALLBACK *callback,
+                              void *argument)
 {
     int min_tls = group.standard ? TLS1_VERSION : TLS1_3_VERSION;
     int max_tls = NO_LIMIT;
     int min_dtls = group.standard ? DTLS1_VERSION : NEVER;
     int max_dtls = group.standard ? NO_LIMIT : NEVER;
-    char tls_name[32];
+    char tls_name[64];
 
-    OPENSSL_strlcpy(tls_name, group.name, sizeof tls_name);
+    OPENSSL_strlcpy(tls_name, name, sizeof tls_name);
     if (group.standard)
         tls_name[0] = (char)tolower((unsigned char)tls_name[0]);
 
@@ -58,6 +60,22 @@ static bool describe_group(tls_group group, OSSL_CALLBACK *callback, void *argum
     return callback(params, argument) > 0;
 }
 
+static bool describe_group(const kp_host *host, tls_group group, OSSL_CALLBACK *callback,
+                           void *argument)
+{
+    /*
+     * How the recipes' lists of groups begin. From 3.5 it is four groups, the hybrids first. An
+     * earlier libssl takes it for one name, and from 3.3 without its first "?". With these names
+     * for KL2519, one list is right on every release.
+     */
+    static const char recipes[] = "?KL2519MLKEM768/X25519MLKEM768/SecP256r1MLKEM768/?KL2519";
+
+    return describe_group_as(group.name, group, callback, argument) &&
+           (host->release >= KP_RELEASE(3, 5) || strcmp(group.name, "KL2519") != 0 ||
+            (describe_group_as(recipes, group, callback, argument) &&
+             describe_group_as(recipes + 1, group, callback, argument)));
+}
+
 static bool describe_groups(kp_host *host, const kp_settings *settings, OSSL_CALLBACK *callback,
                             void *argument)
 {
@@ -69,7 +87,7 @@ static bool describe_groups(kp_host *host, const kp_settings *settings, OSSL_CAL
                            row->standard};
 
         if (settings->offered[i] && row->signature_size == 0)
-            ok = describe_group(group, callback, argument);
+            ok = describe_group(host, group, callback, argument);
     }
     for (size_t i = 0; ok && i < KP_HYBRID_COUNT; i++) {
         const kp_hybrid *row = &kp_hybrids[i];
@@ -77,7 +95,7 @@ static bool describe_groups(kp_host *host, const kp_settings *settings, OSSL_CAL
                            (unsigned)row->security_bits, 1, false};
 
         if (settings->offered[KP_TYPE_COUNT + i] && kp_hybrid_is_usable(host, row))
-            ok = describe_group(group, callback, argument);
+            ok = describe_group(host, group, callback, argument);
     }
     return ok;
 }

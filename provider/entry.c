@@ -1,6 +1,7 @@
 /* Loading and unloading the provider, and telling OpenSSL what it offers. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <openssl/core_names.h>
 #include <openssl/crypto.h>
@@ -150,12 +151,9 @@ static bool configure(provider *self)
 
     if (!host->core.get_params(host->handle, params) || version == NULL)
         return KP_FAIL(host, KP_BAD_CONFIGURATION, "kummer cannot read its settings");
-    /* Another major version means a second libcrypto in the process, and crashes later. */
-    if (strtol(version, &dot, 10) != OPENSSL_VERSION_MAJOR || *dot != '.')
-        return KP_FAIL(host, KP_BAD_CONFIGURATION,
-                       "this kummer module was built for OpenSSL %d, not for %s",
-                       OPENSSL_VERSION_MAJOR, version);
-
+    dot = strchr(version, '.');
+    if (dot == NULL)
+        return KP_FAIL(host, KP_BAD_CONFIGURATION, "kummer cannot read OpenSSL's version");
     const unsigned minor = (unsigned)strtoul(dot + 1, &dot, 10);
     const unsigned patch = *dot == '.' ? (unsigned)strtoul(dot + 1, NULL, 10) : 0;
     host->release = KP_PATCH(OPENSSL_VERSION_MAJOR, minor, patch);
@@ -176,6 +174,10 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
         KP_ENTRY(PROVIDER_GET_REASON_STRINGS, get_reason_strings),
         KP_END,
     };
+    int result;
+
+    if (kp_hand_over(handle, in, out, provctx, &result))
+        return result;
     provider *self = OPENSSL_zalloc(sizeof *self);
 
     if (self == NULL)

@@ -14,6 +14,10 @@ typedef struct kp_settings {
     bool key_files;
 } kp_settings;
 
+/* other_major.c. Whether OpenSSL is of another major version; `result` is then the load's. */
+bool kp_hand_over(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
+                  const OSSL_DISPATCH **out, void **provctx, int *result);
+
 /* settings.c */
 bool kp_read_settings(const kp_host *host, kp_settings *settings);
 /* `names` are an algorithm's names with colons between, as in an OSSL_ALGORITHM. */

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import random
 from collections import Counter
 from pathlib import Path
@@ -12,6 +13,9 @@ from support.backends import BACKENDS, available_backends, require_backend
 from support.build import BUILD, CHECKING
 from support.commands import STOCK, OpenSSL
 from support.tls import self_signed
+
+# The shipped files include the system's, and no test may depend on this machine's policy.
+os.environ["KUMMER_SYSTEM_CONF"] = str(Path(__file__).parent / "support" / "system.cnf")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

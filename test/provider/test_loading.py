@@ -68,14 +68,14 @@ def test_openssl_ignores_a_missing_module(tmp_path):
 
 
 def test_listing_it_first_replaces_x25519_too(tmp_path):
-    lines = "default = default_sect\n", "kummer = kummer_sect\n"
+    lines = "default = kummer_default\n", "kummer = kummer_sect\n"
     conf = edited(tmp_path / "first.cnf", BUILD.conf, ("".join(lines), "".join(lines[::-1])))
     with Crypto(conf) as evp:
         assert evp.generate("X25519").provider == "kummer"
 
 
 def test_without_the_default_provider_there_is_no_key(tmp_path):
-    conf = edited(tmp_path / "alone.cnf", BUILD.conf, ("default = default_sect\n", ""))
+    conf = edited(tmp_path / "alone.cnf", BUILD.conf, ("default = kummer_default\n", ""))
     with Crypto(conf) as evp, refused("no random bytes.*is the default provider active"):
         evp.generate("KL2519")
 
@@ -111,8 +111,8 @@ def test_another_major_version_is_refused(openssl, tmp_path):
     """A setting of this name hides the core's own."""
     setting = "[kummer_sect]\n", "[kummer_sect]\nopenssl-version = 9.0.0\n"
     other = openssl.under(edited(tmp_path / "other.cnf", BUILD.conf, setting))
-    message = f"built for OpenSSL {BUILD.openssl_version[0]}, not for 9.0.0"
-    assert message in other.refuses("genpkey", "-algorithm", "KL2519").stderr
+    other.refuses("genpkey", "-algorithm", "KL2519")
+    assert other("genpkey", "-algorithm", "X25519").stderr == ""
 
 
 def test_it_needs_nothing_newer_than_3_0_0_from_3_0():

@@ -7,7 +7,7 @@ import pytest
 from generator import table
 from support.build import BUILD
 
-from .configurations import TRACE, edited, traced
+from .configurations import TRACE, traced
 from .evp import OURS, Crypto
 
 
@@ -53,9 +53,8 @@ def test_the_kernel_is_the_one_in_force(backend):
     assert (kernels["KL2519"] == "portable") == (backend == "portable")
 
 
-def test_the_drop_in_survives_a_programs_own_query(tmp_path):
-    with Crypto(BUILD.dropin_conf, "provider!=fips") as evp:
+def test_only_stunnels_recipe_survives_a_programs_own_query():
+    with Crypto(BUILD.conf.parent / "recipes" / "stunnel.cnf", "provider!=fips") as evp:
         assert evp.generate("X25519").provider == "kummer"
-    without = edited(tmp_path / "old.cnf", BUILD.dropin_conf, (", ?kummer.dropin=yes", ""))
-    with Crypto(without, "provider!=fips") as evp:
+    with Crypto(BUILD.dropin_conf, "provider!=fips") as evp:
         assert evp.generate("X25519").provider == "default"
