@@ -21,6 +21,12 @@ static bool is_like_ice_lake(unsigned model)
            model == 0x8D || model == 0xA7;
 }
 
+/* Of AMD's family 0x1A: Turin, Granite Ridge and Strix Halo. Other laptops' units have 256 bits. */
+static bool is_full_width_zen5(unsigned model)
+{
+    return model < 0x20 || model >> 4 == 4 || model >> 4 == 7;
+}
+
 /* What makes one kernel faster than another, on a CPU with these features. */
 static cpu_features traits(cpu_features found)
 {
@@ -33,11 +39,14 @@ static cpu_features traits(cpu_features found)
     const unsigned family = (eax >> 8 & 0xF) + (eax >> 20 & 0xFF);
     const unsigned model = (eax >> 4 & 0xF) | (eax >> 12 & 0xF0);
     const bool is_slow = vendor == signature_INTEL_ebx && family == 6 && is_like_ice_lake(model);
+    const bool is_amd_with_ifma = vendor == signature_AMD_ebx && cpu_has(found, CPU_IFMA);
     /* Of AMD's family 0x19, only Zen 4 has AVX-512. */
-    const bool is_zen4 = vendor == signature_AMD_ebx && family == 0x19 && cpu_has(found, CPU_IFMA);
+    const bool is_zen4 = is_amd_with_ifma && family == 0x19;
+    const bool is_wide = is_amd_with_ifma && family == 0x1A && is_full_width_zen5(model);
     const cpu_features pace = is_slow ? CPU_SLOW_VPCLMUL : CPU_FAST_VPCLMUL;
 
-    return (cpu_has(found, CPU_VPCLMUL) ? pace : 0) | (is_zen4 ? CPU_SPLITS_ZMM : 0);
+    return (cpu_has(found, CPU_VPCLMUL) ? pace : 0) | (is_zen4 ? CPU_SPLITS_ZMM : 0) |
+           (is_wide ? CPU_WIDE_IFMA : 0);
 }
 
 cpu_features kummer_probe_cpu(void)

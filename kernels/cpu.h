@@ -26,6 +26,8 @@ enum {
     CPU_FAST_MULTIPLIER = 1 << 11, /* extends NEON: every other core */
     /* Extends IFMA. A trait: a 512-bit operation runs as two halves, one after the other. */
     CPU_SPLITS_ZMM = 1 << 10,
+    /* Extends IFMA. A trait: two 512-bit multiplications start in a cycle. */
+    CPU_WIDE_IFMA = 1 << 14,
     /* Extends VPCLMUL. A trait: a wide product takes twice as long to start as one of 128 bits. */
     CPU_SLOW_VPCLMUL = 1 << 12,
     CPU_FAST_VPCLMUL = 1 << 13, /* extends VPCLMUL: every other core */

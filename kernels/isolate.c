@@ -43,7 +43,7 @@ static cpu_features with_every_trait(cpu_features features)
     if (cpu_has(features, CPU_VPCLMUL))
         features |= CPU_SLOW_VPCLMUL | CPU_FAST_VPCLMUL;
     if (cpu_has(features, CPU_IFMA))
-        features |= CPU_SPLITS_ZMM;
+        features |= CPU_SPLITS_ZMM | CPU_WIDE_IFMA;
     if (cpu_has(features, CPU_NEON))
         features |= CPU_SLOW_MULTIPLIER | CPU_FAST_MULTIPLIER;
     return features;
@@ -63,6 +63,7 @@ bool kummer_isolate(kummer_isolated *result, const kummer_algorithm *algorithm, 
     *result = (kummer_isolated){.algorithm = *algorithm,
                                 .name = kernel->name,
                                 .backend = kummer_backend_for(kernel->needs),
+                                .batch_maximum = kernel->batch_maximum,
                                 .runs_here = cpu_has(features, kernel->needs)};
     result->algorithm.isolated = kernel;
     for (kummer_operation operation = 0; operation < KUMMER_OPERATIONS; operation++)

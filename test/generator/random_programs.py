@@ -55,6 +55,13 @@ class Author:
                 lambda: ir.blend(a, b, chosen),
                 lambda: ir.permute_if(a, self.mask(per_lane=False), *orders),
             ]
+        if self.lanes == 8:
+            half = self.order()
+            options += [
+                lambda: ir.permute(a, orders[0]),
+                lambda: ir.permute(a, (*half, *(4 + lane for lane in half))),
+                lambda: ir.from_neighbours_if(a, self.mask(per_lane=False), chosen, (0, 6)),
+            ]
         if self.lanes == 4:
             options += [
                 lambda: ir.permute(a, self.order()),

@@ -23,7 +23,8 @@ CPUS = {
     "Cannon Lake": "AVX2 BMI PCLMUL AVX512 IFMA",
     "Ice Lake": "AVX2 BMI PCLMUL VPCLMUL SLOW_VPCLMUL AVX512 IFMA",
     "Zen 4": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA SPLITS_ZMM",
-    "Zen 5": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA",
+    "Sapphire Rapids": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA",
+    "Zen 5": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA WIDE_IFMA",
     "Neoverse N1": "NEON PMULL SLOW_MULTIPLIER",
     "Neoverse V2": "NEON PMULL FAST_MULTIPLIER DIT",
 }
@@ -80,6 +81,16 @@ def test_a_missing_feature_costs_only_the_kernels_that_need_it(features, backend
 def test_a_binary_ladder_is_only_as_wide_as_pays(features, single, batch):
     calls = [(b"shared_secret", features), (b"shared_secret_batch", features, 128)]
     assert [kernels_of("BKL251")[choice("BKL251", *call)][0] for call in calls] == [single, batch]
+
+
+@with_x86_kernels
+@pytest.mark.parametrize("name", ["KL2519", "KL2663", "X25519"])
+def test_a_prime_ladder_takes_eight_lanes_only_where_two_such_products_start_at_once(name):
+    def chosen(cpu, operation=b"shared_secret", items=1):
+        return kernels_of(name)[choice(name, operation, CPUS[cpu], items)][0]
+
+    assert [*map(chosen, ["Zen 5", "Zen 4", "Sapphire Rapids"])] == ["zen5", "ifma", "ifma"]
+    assert chosen("Zen 5", b"shared_secret_batch", 8) == "ifmax8"
 
 
 @with_x86_kernels

@@ -101,6 +101,7 @@ class Algebra:
     def __init__(self, field: Field, is_set: Callable[[Hashable], bool]) -> None:
         self.field, self.is_set, self.one = field, is_set, field.constant(1)
         self.variables = Basis()
+        self.values: dict[int, Polynomial] = {}  # of some variables, in terms of the others
         self.solved = Basis()  # so that no product is read twice
         self.solutions: list[Polynomial] = []
         self.abbreviations = Basis(height=len)  # row i is a polynomial, called variable -1 - i
@@ -112,6 +113,13 @@ class Algebra:
         """The same, in new variables that stand for it from now on. This keeps degrees low."""
         coordinates = self.abbreviations.coordinates(polynomial.terms, self.one)
         return Polynomial(self.field, {(-1 - i,): c for i, c in coordinates.items()})
+
+    def substitute(self, variable: Polynomial, value: Polynomial) -> None:
+        """From now on, this variable is read as that value."""
+        monomials = list(variable.terms)
+        if len(monomials) != 1 or len(monomials[0]) != 1 or variable.terms[monomials[0]] != 1:
+            raise Refusal("an element that is assumed to have a value is not a free variable")
+        self.values[monomials[0][0]] = value
 
     def _expand(self, vector: Vector) -> Vector:
         """Replaces names and choices, newest first, so that each is met once."""
@@ -153,7 +161,10 @@ class Algebra:
             raise Uncancelled("the bits that are split off here do not cancel", culprit)
         linear = {atom: c for atom, c in vector.items() if type(atom) is Atom and atom is not ONE}
         variables = self.variables.coordinates(linear, self.one)
-        total = Polynomial(self.field, {(i,): c for i, c in variables.items()}) + vector.get(ONE, 0)
+        free = (i for i in variables if i not in self.values)
+        total = Polynomial(self.field, {(i,): variables[i] for i in free}) + vector.get(ONE, 0)
+        for i in variables.keys() & self.values:
+            total += self.values[i] * variables[i]
         for left, right in self._factorise(vector):
             total += self._read(left) * self._read(right)
         return total

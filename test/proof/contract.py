@@ -72,6 +72,11 @@ class Case(Protocol):
     def abbreviated(self, elements: Elements) -> Elements:
         """The same elements. Used between the stages of a long formula, it keeps that small."""
 
+    def assume(self, element: Any, value: Any) -> None:
+        """That an element of the result before a round has this value, which may be in terms of
+        the others. The start and the step must say the same of theirs, or nothing is proved.
+        """
+
 
 @dataclass(frozen=True)
 class Loop:

@@ -131,6 +131,9 @@ class _Case(Case):
     def abbreviated(self, elements: Elements) -> Elements:
         return [self.algebra.abbreviate(element) for element in elements]
 
+    def assume(self, element: Polynomial, value: Polynomial) -> None:
+        self.algebra.substitute(element, value)
+
     def read(self, cells: Cells, place: Place) -> Polynomial:
         numbers = self.domain.evaluate(
             cells[Public(buffer) + offset] for buffer, offset, _ in place

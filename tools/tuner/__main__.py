@@ -9,7 +9,7 @@ from pathlib import Path
 
 from generator.targets import tuned
 
-from . import model, routines
+from . import anneal, model, routines
 from .search import search
 
 MODEL_NOISE = 0.005
@@ -51,6 +51,9 @@ def main() -> None:
     command.add_argument("symbols", nargs="+", metavar="ROUTINE", help="a routine's whole symbol")
     command.add_argument("--baseline", type=_library, help="model no worse than this libkummer.so")
     command.add_argument("--tries", type=int, default=64, help="for each routine")
+    command = commands.add_parser("order", help="reorder a loop, and keep that in orders.json")
+    command.add_argument("symbols", nargs="+", metavar="ROUTINE", help="a routine's whole symbol")
+    command.add_argument("--seconds", type=float, default=30, help="for each routine")
     command = commands.add_parser("model", help="compare two builds' loops in llvm-mca")
     command.add_argument("library", type=_library)
     command.add_argument("baseline", type=_library)
@@ -58,6 +61,9 @@ def main() -> None:
     given = parser.parse_args()
     if given.command == "search":
         search_all(given.symbols, given.baseline, given.tries)
+    elif given.command == "order":
+        for symbol in given.symbols:
+            anneal.improve(routines.find(symbol), given.seconds)
     else:
         compare(given.library, given.baseline, given.pattern)
 

@@ -7,10 +7,11 @@ from dataclasses import asdict, dataclass, replace
 from itertools import chain
 
 from generator.binary import routines as binary
+from generator.formulas.twin_ladders import SCALINGS, Plan
 from generator.fourq import routines as fourq
 from generator.ir.program import IFMA_BITS, Program
 from generator.prime import routines as prime
-from generator.prime.shapes import Kernel, kernels
+from generator.prime.shapes import Kernel, exchange_kernels
 from generator.targets.machine import Tuning
 from generator.targets.tuned import Settings
 
@@ -37,10 +38,17 @@ class Routine:
 
 
 def _over_a_prime(name: str, trace: Callable[[Settings], Program], kernel: Kernel) -> Routine:
-    shapes = {"chains": range(1, 6), "wide_top": (False, True), "full_squares": (False, True)}
+    shapes: dict[str, Sequence[int]] = {
+        "chains": range(1, 6),
+        "wide_top": (False, True),
+        "full_squares": (False, True),
+    }
     if kernel.target.factor_bits == IFMA_BITS:
         shapes = {"depth": range(2, 2 * kernel.shape.limbs + 1), "folds_first": (False, True)}
-    defaults = asdict(kernel.tuning) | asdict(kernel.shape)
+    if kernel.lender:
+        shapes |= dict.fromkeys(("prefold_first", "prefold_second"), (False, True))
+        shapes |= dict.fromkeys(("scale_first", "scale_second"), SCALINGS)
+    defaults = asdict(kernel.tuning) | asdict(kernel.shape) | asdict(Plan())
     return Routine(name, trace, kernel.tuning, defaults, {**SCHEDULES, **shapes})
 
 
@@ -62,7 +70,7 @@ def _already_traced(program: Program, tuning: Tuning) -> Routine:
 
 def find(symbol: str) -> Routine:
     for field in prime.PRIMES.values():
-        for kernel in kernels(field):
+        for kernel in exchange_kernels(field):
             trace = prime.tracers(field, kernel).get(symbol)
             if trace and kernel.architecture == "x86":
                 return _over_a_prime(symbol, trace, kernel)

@@ -59,7 +59,7 @@ BLOCK
 """
 
 
-def _assemble(text: str) -> bytes:
+def assemble(text: str) -> bytes:
     text = re.sub(r"\[\.c(\d+)\]", rf"[rsp + {CONSTANTS} + 64 * \1]", text)
     with TemporaryDirectory() as directory:
         Path(directory, "block.asm").write_text(text)
@@ -71,14 +71,15 @@ class Stopwatch:
     def __init__(self, instructions: list[str], is_loop: bool) -> None:
         """A block that is no loop must finish before it starts again."""
         block = "\n".join(instructions + ["lfence"] * (not is_loop))
-        image = _assemble(HARNESS.replace("BLOCK", block))
+        image = assemble(HARNESS.replace("BLOCK", block))
         self.code = list(Decoder(64, image[BODY:]))[: len(instructions)]
         self.rounds = INSTRUCTIONS_A_RUN // len(instructions) + 1
         access = mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC
         self._memory = mmap.mmap(-1, len(image), mmap.MAP_PRIVATE, access)
         self._memory.write(image)
-        address = ctypes.addressof(ctypes.c_char.from_buffer(self._memory))
-        self._run = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_uint64)(address)
+        self.entry = ctypes.addressof(ctypes.c_char.from_buffer(self._memory))
+        self.body = self.entry + BODY
+        self._run = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_uint64)(self.entry)
 
     def ticks(self) -> float:
         """For one round. The first run refills the CPU's caches."""

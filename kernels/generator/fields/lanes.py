@@ -46,9 +46,10 @@ def negate(f: Field, a: Element, lanes: Lanes) -> Iterator[Value]:
 
 def hadamard(f: Field, a: Element, first_pair_only: bool = False) -> Element:
     """(a, b, c, d) -> (a + b, a - b, c + d, c - d), as (b, a, d, c) + (a, -b, c, -d)."""
-    result, negated = [], negate(f, a, (1,) if first_pair_only else (1, 3))
+    neighbours = tuple(i ^ 1 for i in range(f.ir.tracked))
+    result, negated = [], negate(f, a, (1,) if first_pair_only else neighbours[::2])
     for limb in a:
-        swapped, signed = f.ir.permute(limb, NEIGHBOURS), next(negated)  # which may overwrite it
+        swapped, signed = f.ir.permute(limb, neighbours), next(negated)  # which may overwrite it
         result.append(
             f.ir.add_in(signed, swapped, (0, 1)) if first_pair_only else f.ir.add(swapped, signed)
         )

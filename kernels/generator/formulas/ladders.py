@@ -24,7 +24,7 @@ MEANING = """[k]P and [k + 1]P, for a scalar k of `count` bits.
 `out` gets [limb][x, z, x', z'][ladder], uncarried."""
 
 
-def _neutral(curve: Curve) -> tuple[int, int]:
+def neutral(curve: Curve) -> tuple[int, int]:
     return (curve.a2, curve.b2) if isinstance(curve, KummerLine) else (1, 0)
 
 
@@ -78,7 +78,7 @@ class Packed:
             self.x0 = lanes.LastLaneFactor(f, x0, (curve.b2, curve.a2, 1))
         else:
             self.x0 = lanes.LastLaneFactor(f, x0, (0, (curve.a - 2) // 4, 1))
-        self.start = lanes.blend(f, f.constant((*_neutral(curve), 0, 1)), x0, (2,))
+        self.start = lanes.blend(f, f.constant((*neutral(curve), 0, 1)), x0, (2,))
 
     def step(self, state: Element, bit: int = 0) -> Element:
         """For the bit that lies this far above `masks`."""
@@ -168,7 +168,7 @@ def lanewise(f: PrimeField, curve: Curve) -> None:
             return _lanewise_kummer(f, curve, difference(), uv)
         return _lanewise_montgomery(f, curve, difference(), uv)
 
-    x, z = _neutral(curve)
+    x, z = neutral(curve)
     start = [f.constant(x), f.constant(z), difference(), f.constant(1)]
     state = f.loop("count", start, step, {"masks": -width})
     ir.phase("undo the last swap")

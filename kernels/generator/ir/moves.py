@@ -11,20 +11,22 @@ from .values import WORD, Lanes, Value
 
 
 class Moves(Arithmetic):
+    def _indices(self, order: Lanes) -> Value:
+        """Of each lane's two halves."""
+        return self.constant(2 * i | (2 * i + 1) << 32 for i in order)
+
     def permute(self, a: Value, order: Lanes) -> Value:
         """Lane i takes a's lane order[i]."""
         if order == tuple(range(self.tracked)):
             return a
         low, high = (a.low[i] for i in order), (a.high[i] for i in order)
+        if order[4:] and order[4:] != tuple(4 + i for i in order[:4]):  # too much for an immediate
+            return self.record("permute_by", (self._indices(order), a), low, high)
         return self.record("permute", (a,), low, high, order)
 
     def permute_if(self, a: Value, mask: Value, if_set: Lanes, if_clear: Lanes) -> Value:
         """One of two permutations, by a mask that all lanes share."""
-
-        def halves(order: Lanes) -> Value:
-            return self.constant(2 * i | (2 * i + 1) << 32 for i in order)
-
-        indices = self.select(mask, halves(if_set), halves(if_clear))
+        indices = self.select(mask, self._indices(if_set), self._indices(if_clear))
         low = (min(a.low[i], a.low[j]) for i, j in zip(if_set, if_clear))
         high = (max(a.high[i], a.high[j]) for i, j in zip(if_set, if_clear))
         return self.record("permute_by", (indices, a), low, high)
@@ -74,13 +76,21 @@ class Moves(Arithmetic):
         offset = self.constant((bias + 1) * (i in lanes) for i in range(self.tracked))
         return self.record("add", (flipped, offset), low, high)
 
+    def _neighbours_bytes(self, lanes: Lanes) -> Value:
+        own = [0x0706050403020100, 0x0F0E0D0C0B0A0908]  # a pair's bytes; 0xFF stands for a zero
+        return self.constant(own[1 - i % 2] if i in lanes else WORD for i in range(self.tracked))
+
     def from_neighbours(self, a: Value, lanes: Lanes) -> Value:
         """`lanes` take the other lane of their pair, and the rest are 0."""
-        own = [0x0706050403020100, 0x0F0E0D0C0B0A0908]  # a pair's bytes; 0xFF stands for a zero
         every = range(self.tracked)
-        indices = self.constant(own[1 - i % 2] if i in lanes else WORD for i in every)
         low, high = ([x[i ^ 1] * (i in lanes) for i in every] for x in (a.low, a.high))
-        return self.record("look_up_bytes", (a, indices), low, high)
+        return self.record("look_up_bytes", (a, self._neighbours_bytes(lanes)), low, high)
+
+    def from_neighbours_if(self, a: Value, mask: Value, if_set: Lanes, if_clear: Lanes) -> Value:
+        """The same for one of two sets of lanes, by a mask that all lanes share."""
+        indices = self.select(mask, *map(self._neighbours_bytes, (if_set, if_clear)))
+        high = (a.high[i ^ 1] * (i in if_set + if_clear) for i in range(self.tracked))
+        return self.record("look_up_bytes", (a, indices), 0, high)
 
     def add_neighbours(self, a: Value, b: Value, lanes: Lanes) -> Value:
         """a, but for `lanes`, which gain the other lane of b's pair."""

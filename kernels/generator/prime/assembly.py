@@ -6,13 +6,13 @@ import sys
 
 from ..targets import architectures
 from .routines import PRIMES, programs
-from .shapes import kernels
+from .shapes import exchange_kernels
 
 if __name__ == "__main__":
     directory, name, architecture = sys.argv[1:]
     routines = (
         (program, kernel.tuning)
-        for kernel in kernels(PRIMES[name])
+        for kernel in exchange_kernels(PRIMES[name])
         if kernel.architecture == architecture
         for program in programs(PRIMES[name], kernel)
     )

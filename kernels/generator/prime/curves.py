@@ -14,7 +14,7 @@ from ..table import SIGNATURES
 from ..targets import c
 from .edwards import Curve, EdwardsForm, curves_over, window_bits, window_count
 from .routines import DECLARATIONS, PRIMES, both_name, comb_name, ladder_name, programs
-from .shapes import Kernel, kernels
+from .shapes import Kernel, exchange_kernels, kernels
 
 
 def _constants(curve: Curve) -> str:
@@ -57,7 +57,7 @@ def each_kernel(prime: Prime, text: dict[Kernel, str]) -> str:
         guard = f"#ifdef KUMMER_{k.architecture.upper()}\n{text[k]}\n#endif"
         return guard if k.architecture else text[k]
 
-    return "\n".join(guarded(kernel) for kernel in kernels(prime) if kernel in text)
+    return "\n".join(guarded(kernel) for kernel in exchange_kernels(prime) if kernel in text)
 
 
 def kernel_row(kernel: Kernel, details: str, operations: str) -> str:
@@ -66,11 +66,13 @@ def kernel_row(kernel: Kernel, details: str, operations: str) -> str:
 
 
 def _kernel_lists(curve: Curve) -> str:
-    prime, available = curve.field, kernels(curve.field)
+    prime, available = curve.field, exchange_kernels(curve.field)
 
     def details(k: Kernel) -> str:
-        ladder, comb = ladder_name(curve, k), comb_name(prime, k)
-        divide = "mod_divide_avx2" if k.backend in ("AVX2", "AVX512", "IFMA") else "mod_divide"
+        ladder, comb = ladder_name(curve, k), comb_name(prime, k.lender or k)
+        divide = (
+            "mod_divide_avx2" if k.architecture == "x86" and k.target.lanes > 1 else "mod_divide"
+        )
         both = both_name(curve, k) if k.together else "NULL"
         return (
             f"prime_routine {ladder}, {comb};\n"

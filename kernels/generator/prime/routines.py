@@ -8,7 +8,7 @@ from functools import partial
 
 from ..fields.limbs import LimbField
 from ..fields.saturated import PrimeField
-from ..formulas import combs, ladders, together
+from ..formulas import combs, ladders, together, twin_ladders
 from ..ir.program import Program
 from ..rows import Prime
 from ..table import GROUPS
@@ -53,6 +53,14 @@ def ladder(curve: Curve, kernel: Kernel) -> Program:
     return f.ir
 
 
+def twin_ladder(curve: Curve, kernel: Kernel, settings: tuned.Settings) -> Program:
+    kernel = replace(kernel, shape=tuned.adjust(kernel.shape, settings))
+    f = _field(ladder_name(curve, kernel), curve.field, kernel, twin_ladders.MEANING)
+    assert isinstance(f, LimbField)
+    twin_ladders.ladder(f, curve, tuned.adjust(twin_ladders.Plan(), settings))
+    return f.ir
+
+
 def comb(prime: Prime, kernel: Kernel) -> Program:
     f = _field(comb_name(prime, kernel), prime, kernel, combs.MEANING)
     if kernel.packed and isinstance(f, LimbField):
@@ -75,6 +83,8 @@ def tracers(prime: Prime, kernel: Kernel) -> dict[str, Callable[[tuned.Settings]
     def trace(job: Callable[[Kernel], Program], settings: tuned.Settings) -> Program:
         return job(replace(kernel, shape=tuned.adjust(kernel.shape, settings)))
 
+    if kernel.lender:
+        return {ladder_name(c, kernel): partial(twin_ladder, c, kernel) for c in curves_over(prime)}
     jobs = {comb_name(prime, kernel): partial(comb, prime)}
     jobs |= {ladder_name(curve, kernel): partial(ladder, curve) for curve in curves_over(prime)}
     if kernel.together:

@@ -28,6 +28,7 @@ class Kernel:
     packed: bool = False
     together: bool = False  # whether it has a ladder and a comb in one routine
     architecture: str = "x86"  # or aarch64, or nothing for C
+    lender: Kernel | None = None  # of every routine but the ladder
 
     @property
     def ladders(self) -> int:
@@ -119,3 +120,15 @@ def kernels(prime: Prime) -> list[Kernel]:
     scalar = Shape(*LAYOUTS[prime.name][0])
     portable = Kernel("portable", "PORTABLE", PORTABLE, scalar, Tuning(), architecture="")
     return [portable, *[mulx(prime)] * (prime.bits <= 256), *_vectors(prime), *_aarch64(prime)]
+
+
+def exchange_kernels(prime: Prime) -> list[Kernel]:
+    """kernels(), and one that spreads a single ladder over eight lanes."""
+    found = kernels(prime)
+    ifma = next(kernel for kernel in found if kernel.name == "ifma")
+    if prime.bits < 300:
+        shape = Shape(ifma.shape.limbs, ifma.shape.radix, depth=3, word_products=True)
+        tuning = Tuning(300, True, wider=1, quick=-1)
+        wide = Kernel("zen5", "WIDE_IFMA", IFMA_ZMM, shape, tuning, packed=True, lender=ifma)
+        found.insert(found.index(ifma) + 1, wide)
+    return found

@@ -65,6 +65,13 @@ def _order(block: Block, machine: Machine, tuning: Tuning, needed: set[Value]) -
     return schedule(block, machine, tuning) if applies and tuning.window else block.code
 
 
+def home_count(speller: Speller, loop: Block) -> int:
+    """How many registers, from the first, hold the loop's state between rounds."""
+    machine = speller.program.target
+    assert isinstance(machine, Machine)
+    return min(len(loop.state), len(speller.registers) - machine.spare_registers)
+
+
 def write_blocks(program: Program, tuning: Tuning, frame: Frame) -> tuple[Speller, list[list[str]]]:
     """Each block's lines. This uses the program up."""
     machine, blocks = program.target, program.blocks
@@ -80,7 +87,7 @@ def write_blocks(program: Program, tuning: Tuning, frame: Frame) -> tuple[Spelle
         if block.count is None:
             loop = blocks[index + 1] if index + 1 < len(blocks) else Block()
             successors = dict(zip(loop.state, loop.initial))
-            homes = dict(zip(loop.state, range(len(speller.registers) - machine.spare_registers)))
+            homes = dict(zip(loop.state, range(home_count(speller, loop))))
             frame.slot |= {state: frame.new_slot() for state in loop.state if state not in homes}
             lasting -= set(loop.state)
         else:
@@ -100,6 +107,9 @@ def routine(program: Program, tuning: Tuning) -> str:
     speller, written = write_blocks(program, tuning, frame)
     lines: list[str] = []
     for index, (block, body) in enumerate(zip(program.blocks, written)):
-        lines += body if block.count is None else speller.loop(block, f"loop{index}", body)
+        if block.count is not None:
+            body = speller.reordered(body, home_count(speller, block))
+            body = speller.loop(block, f"loop{index}", body)
+        lines += body
     comments = [f"{speller.comment} {line}".rstrip() for line in opening]
     return "\n".join([*comments, *speller.routine(lines, frame.size), ""])

@@ -110,6 +110,10 @@ class Speller(ABC):
     def begin_block(self) -> None:  # noqa: B027
         """Forgets whatever spell() knew of the machine's state."""
 
+    def reordered(self, body: list[str], homes: int) -> list[str]:
+        """A loop whose state is in so many registers, in the order that tools/tune has found."""
+        return body
+
     @abstractmethod
     def loop(self, block: Block, label: str, body: list[str]) -> list[str]: ...
 

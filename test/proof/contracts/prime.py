@@ -8,7 +8,7 @@ lane, as [limb][element][lane], with limbs of any size. `masks` is [bit][lane].
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from model import GROUPS, edwards, number
@@ -108,6 +108,39 @@ def ladder(symbol: str, kernel: str, lanes: str | None) -> Contract | None:
         loops=[Loop(COUNT, step)],
         lanes=width,
         point_size=2,
+    )
+
+
+@routines(r"kummer_(\w+)_ladder_zen5")
+def twin_ladder(symbol: str) -> Contract | None:
+    """The same, and `out` then gets each coordinate's twin: that coordinate times P's x.
+
+    A point and its twin count as one point of four coordinates, so they share their factor. That
+    carries their relation through each round, which may therefore assume it.
+    """
+    if (plain := ladder(symbol, "ifma", None)) is None:
+        return None
+    layout, (loop,) = Layout.of(CURVES[symbol], "ifma", None), plain.loops
+    size = 32 * layout.limbs
+    places = list(plain.result(0))
+    twins = [[(buffer, at + size, weight) for buffer, at, weight in place] for place in places]
+
+    def with_twins(case: Case, points: Elements | None) -> Elements:
+        x = case.element(layout.place("in", 0))
+        return [each for c in points or () for each in (c, x * c)]
+
+    def step(case: Case, elements: Elements) -> Elements:
+        for twin, value in zip(elements[1::2], with_twins(case, elements[::2])[1::2]):
+            case.assume(twin, value)
+        return with_twins(case, loop.step(case, elements[::2]))
+
+    return replace(
+        plain,
+        arguments=[Output("out", 2 * size), *plain.arguments[1:]],
+        result=lambda lane: [place for pair in zip(places, twins) for place in pair],
+        start=lambda case: with_twins(case, plain.start(case)) or None,
+        loops=[Loop(COUNT, step)],
+        point_size=4,
     )
 
 

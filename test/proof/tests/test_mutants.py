@@ -23,12 +23,14 @@ pytestmark = pytest.mark.any_openssl
 SUBJECTS = {
     "kummer_kl2519_ladder_avx2": "avx2",
     "kummer_x25519_ladder_ifma": "ifma",
+    "kummer_x25519_ladder_zen5": "ifma",
     "kummer_p2519_comb_avx512": "avx512",
     "kummer_fourq_add_mulx": "avx2",
     "kummer_fourq_sum_ifma": "ifma",
     "kummer_binary_ladder_avx2": "avx2",
     "kummer_binary_sum_ifma": "ifma",
 }
+ADDING = ["kummer_kl2519_ladder_ifma", "kummer_x25519_ladder_ifma", "kummer_kl2519_ladder_zen5"]
 
 
 @pytest.fixture(autouse=True)
@@ -140,8 +142,26 @@ def test_another_multiple_of_the_neutral_point_is_the_same_start(library):
     assert agrees_on_the_cpu(library, mutant, name)
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong", "claim"),
+    [
+        ((81, 20, 0, 1, 81, 20, 0, 1), (81, 20, 0, 1, 162, 40, 0, 1), "the entry"),
+        ((20, 81, 1, 1, 20, 81, 1, 1), (20, 81, 1, 1, 10, 81, 1, 1), "each round"),
+        ((20, 81, 1, 1, 20, 81, 1, 1), (20, 81, 1, 1, 20, 81, 0, 1), "each round"),
+    ],
+)
+def test_a_twin_that_is_assumed_is_also_proved(right, wrong, claim, library):
+    """Only the upper four lanes go wrong, which the others do not show until a round later."""
+    name = "kummer_kl2519_ladder_zen5"
+    right, wrong = (b"".join(x.to_bytes(8, "little") for x in words) for words in (right, wrong))
+    reads = [raw for raw in instructions(library, name) if raw.is_ip_rel_memory_operand]
+    places = (raw.memory_displacement for raw in reads)
+    mutant = patched(library, next(at for at in places if library.read(at, 64) == right), wrong)
+    assert claim in command.verdict(mutant, name)
+
+
 @pytest.mark.parametrize("most", [3, pytest.param(1000, marks=pytest.mark.full)])
-@pytest.mark.parametrize("name", ["kummer_kl2519_ladder_ifma", "kummer_x25519_ladder_ifma"])
+@pytest.mark.parametrize("name", ADDING)
 def test_no_addition_may_become_a_subtraction(name, most, library, rng):
     made = mutants(library, name, add_to_sub, rng, most)
     assert [f"{raw.ip:#x} {raw}" for raw, m in made if command.verdict(m, name) is None] == []

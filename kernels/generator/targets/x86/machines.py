@@ -18,7 +18,8 @@ COSTS: dict[str, Cost] = {
 
 
 def _cost(value: Value) -> Cost:
-    if order_of(value) in (SWAP_NEIGHBOURS, FIRST_LANE, FIRST_PAIR):
+    order = order_of(value) or ()
+    if order[:4] == SWAP_NEIGHBOURS or order in (FIRST_LANE, FIRST_PAIR):
         return 2, "shuffle"
     return COSTS.get(value.op, (2, None))
 

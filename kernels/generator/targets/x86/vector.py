@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ...ir.program import Lanes, Program, Value
 from ..machine import Machine
+from . import reorder
 from .nasm import Nasm
 
 MULTIPLIES = {"mul", "mul_low_half", "mul_words", "madd_low", "madd_high"}
@@ -32,7 +33,7 @@ MASK_REGISTERS = 7
 
 
 def order_of(value: Value) -> Lanes | None:
-    """Of a permutation that is known beforehand."""
+    """Of a permutation that is known beforehand. An upper four lanes move as the lower do."""
     if value.op == "permute_into":
         return value.detail[1]
     return value.detail if value.op == "permute" else None
@@ -112,10 +113,9 @@ class Vectors(Nasm):
 
     def _permute(self, order: Lanes, out: str, source: str) -> str:
         """`out` may have a write mask. On Zen 4 vpermq takes four cycles, and the others one."""
-        assert len(order) == 4
-        if order == SWAP_NEIGHBOURS:  # vpshufd's mask would count 32-bit halves
+        if order[:4] == SWAP_NEIGHBOURS:  # vpshufd's mask would count 32-bit halves
             return (
-                f"vpermilpd {out}, {source}, 0x5"
+                f"vpermilpd {out}, {source}, {_packed([i & 1 for i in order], 1)}"
                 if "{" in out
                 else f"vpshufd {out}, {source}, 0x4e"
             )
@@ -123,7 +123,7 @@ class Vectors(Nasm):
             return f"vpbroadcastq {out}, xmm{source[3:]}"
         if order == FIRST_PAIR:
             return f"vinserti{'64x2' if self.evex else '128'} {out}, {source}, xmm{source[3:]}, 1"
-        return f"vpermq {out}, {source}, {_packed(order, 2)}"
+        return f"vpermq {out}, {source}, {_packed(order[:4], 2)}"
 
     def spell(
         self, value: Value, args: Sequence[Value], outs: Sequence[str], sources: Sequence[str]
@@ -147,6 +147,9 @@ class Vectors(Nasm):
             mask = self._mask(value.detail[0]) if op == "permute_into" else ""
             return [self._permute(order, out + mask, operands)]
         return [self._move_lanes(value, out, operands)]
+
+    def reordered(self, body: list[str], homes: int) -> list[str]:
+        return reorder.reordered(self.program.name, body, homes)
 
     def routine(self, body: list[str], slots: int) -> list[str]:
         frame, zero = slots * self.width, self.registers[0]

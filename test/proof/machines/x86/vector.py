@@ -368,17 +368,19 @@ def look_up(table: Words, index: Value) -> Value:
 
 @means("vpshufb")
 def vpshufb(cpu: X86, to: Vector, a: Vector, b: Operand) -> None:
-    words, indices = cpu.read(a), _octets(cpu.read(b))
+    words = cpu.read(a)
     tables = _octets(words)
 
-    def gather(lane: int) -> Value:
-        own, pair = indices[8 * lane :][:8], lane & ~1
+    def gather(lane: int, indices: Value) -> Value:
+        if isinstance(indices, terms.Term) and indices.is_table:
+            return pick(indices, partial(gather, lane))
+        own, pair = _octets([indices]), lane & ~1
         for whole in 0, 1:
             if own == list(range(8 * whole, 8 * whole + 8)):
                 return words[pair + whole]
         return join((look_up(tables[8 * pair :][:16], index) for index in own), 8)
 
-    cpu.write(to, [gather(lane) for lane in range(to.words)])
+    cpu.write(to, [gather(*each) for each in enumerate(cpu.read(b))])
 
 
 def _slide(lower: Words, upper: Words, octets: int) -> Words:
