@@ -1,6 +1,7 @@
 /* Runs the probe under a configuration, and reads what it found. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -40,7 +41,7 @@ static int file_in_memory(const char *text)
     const int low = memfd_create("kummer", MFD_CLOEXEC);
     const int file = low >= 0 ? fcntl(low, F_DUPFD_CLOEXEC, PROBE_OUTPUT + 1) : -1;
 
-    if (file < 0 || write(file, text, strlen(text)) != (ssize_t)strlen(text))
+    if (file < 0 || dprintf(file, "%s", text) < 0)
         fail("cannot make a file in memory: %s", strerror(errno));
     close(low);
     return file;

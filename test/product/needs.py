@@ -7,6 +7,7 @@ import pytest
 from figures import servers
 from support.build import BUILD
 
+COMMAND = BUILD.directory / "kummer"
 KEY_TOOL = BUILD.directory / "kummer-key"
 RECIPES = BUILD.directory / "conf" / "recipes"
 

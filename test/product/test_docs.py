@@ -55,7 +55,7 @@ def run_examples(text, folder):
         (folder / name).symlink_to(ROOT / name)
     path = f"{folder / 'path'}:{os.environ['PATH']}"
     (folder / "path").mkdir()
-    for program in BUILD.openssl, needs.KEY_TOOL:
+    for program in BUILD.openssl, needs.COMMAND, needs.KEY_TOOL:
         (folder / "path" / program.name).symlink_to(program)
 
     command = ["bash", "-ex", "-o", "pipefail", "-c", "\n".join(script(text))]

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+import hosts
 import needs
-from support.build import BUILD, ROOT
+from support.build import BUILD, ROOT, Build
 from support.commands import OpenSSL, run
 from support.vectors import cases
 
@@ -49,7 +50,18 @@ def do_the_main_job(prefix, work):
         assert derive.stdout == CASE.shared
     for name in "kummer-dropin.cnf", "kummer-tls.cnf", "tls-groups.cnf":
         assert "served by kummer" in run(tool, "doctor", conf=one(prefix, name)).text
-    assert str(conf) in run(tool, "doctor", check=False).text
+    switch_on_and_off(prefix / "bin" / "kummer", work)
+
+
+def switch_on_and_off(command, work):
+    host = hosts.named(work, "fedora")
+    text, policy = host.read_text(), hosts.policy(host)
+    assert "served by kummer" in run(command, "run", "--", command, "doctor", conf=host).text
+    run(command, "enable", conf=host)
+    assert hosts.runs_on_ours(host) and hosts.policy(host) == policy
+    assert str(BUILD.directory) not in host.read_text()
+    run(command, "disable", conf=host)
+    assert host.read_text() == text
 
 
 def build_with_pkg_config(prefix, work, **env):
@@ -74,9 +86,12 @@ def test_find_package(prefix, tmp_path):
 
 def test_nothing_installed_names_the_checkout_or_the_build(prefix):
     for path in (path for path in prefix.rglob("*") if path.is_file()):
-        assert bytes(BUILD.directory) not in path.read_bytes(), path
-        if not path.read_bytes().startswith(b"\x7fELF"):
-            assert bytes(ROOT) + b"/" not in path.read_bytes(), path
+        contents = path.read_bytes()
+        assert bytes(BUILD.directory) not in contents, path
+        if not contents.startswith(b"\x7fELF"):
+            # The tests' other OpenSSL releases lie in the checkout, and their files are included.
+            contents = contents.replace(bytes(BUILD.openssl_prefix / "ssl"), b"")
+            assert bytes(ROOT) + b"/" not in contents, path
 
 
 def test_destdir_stages_everything_and_shows_in_nothing(tmp_path):
@@ -117,7 +132,52 @@ def test_man_pages_are_sound_and_complete(prefix):
 
     assert text("libkummer.3") >= FUNCTIONS
     assert text("kummer-key.1") >= set(re.findall(r"--[\w-]+", run(needs.KEY_TOOL, "--help").text))
+    words = re.findall(r"^  (\w+) ", run(needs.COMMAND, "--help").text, re.M)
+    helps = [run(needs.COMMAND, word, "--help").text for word in words if word != "key"]
+    assert len(helps) == 5 and all(text.startswith("Usage: kummer ") for text in helps)
+    assert text("kummer.1") >= {*words, *re.findall(r"--[\w-]+", "".join(helps))}
     assert text("kummer.7") >= {"KUMMER_BACKEND", "algorithms", "unaudited"}
+
+
+def test_another_major_version_is_handed_to_the_module_beside_ours(prefix, tmp_path):
+    """The setting openssl-version hides the core's own."""
+    module = Path(shutil.copy(one(prefix, "kummer.so"), tmp_path))
+    assert one(prefix, f"kummer-{BUILD.openssl_version[0]}.so").read_bytes() == module.read_bytes()
+    conf = tmp_path / "other.cnf"
+    text = BUILD.conf.read_text().replace(str(BUILD.module), str(module))
+    conf.write_text(text + "kummer_sect::openssl-version = 9.0.0\n")
+    command = "genpkey", "-algorithm", "X25519"
+    assert OpenSSL(conf)(*command).stderr == ""
+    shutil.copy(module, tmp_path / "kummer-9.so")
+    assert OpenSSL(conf)(*command).stderr == ""
+    source = b'#include <unistd.h>\nint OSSL_provider_init(void) { return !write(2, "nine", 4); }'
+    run("cc", "-shared", "-xc", "-", "-o", tmp_path / "kummer-9.so", stdin=source)
+    assert OpenSSL(conf)(*command).stderr == "nine"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_installation_serves_openssl_3_and_4(order, tmp_path):
+    system = Build(ROOT / "build")
+    if BUILD.openssl_version[0] == 3 or not system.module.exists():
+        pytest.skip("this needs a build for OpenSSL 4, and one for 3 in build/")
+    first, second = [system, BUILD][::order]
+    command, host = tmp_path / "bin" / "kummer", hosts.named(tmp_path, "strict")
+
+    def trace(build):
+        make_key = build.openssl, "genpkey", "-algorithm", "X25519"
+        return run(command, "run", "--", *make_key, conf=host, env={"KUMMER_TRACE": "1"}).stderr
+
+    run("cmake", "--install", first.directory, "--prefix", tmp_path)
+    assert "kummer: X25519 keygen" in trace(first) and trace(second) == ""
+    run("cmake", "--install", second.directory, "--prefix", tmp_path)
+    assert "kummer: X25519 keygen" in trace(first) and "kummer: X25519 keygen" in trace(second)
+
+
+@pytest.mark.full
+def test_gain_runs_from_a_prefix(prefix, certificate):
+    options = "--cert", certificate[0], "--key", certificate[1]
+    assert "Ed25519" in run(prefix / "bin" / "kummer", "gain", *options).text
 
 
 @pytest.mark.full

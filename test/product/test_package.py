@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import hosts
 import needs
 from figures import copies
 from support.build import BUILD, ROOT
@@ -45,20 +46,50 @@ def test_the_package_holds_only_usr_and_depends_on_libssl(package, tmp_path):
     build_with_pkg_config(package, tmp_path, PKG_CONFIG_SYSROOT_DIR=str(package))
 
 
-def test_the_package_loads_with_a_plain_provider_option(package, tmp_path):
-    """The package lies over /usr in a private mount namespace, so the machine stays as it is."""
-    overlay = 'mount -t overlay overlay -o "lowerdir=$0/usr:/usr" /usr'
+def as_if_installed(package, script, folder):
+    """In a private mount namespace the package lies over /usr, and `folder` over OpenSSL's own."""
+    mounts = """mount -t overlay overlay -o "lowerdir=$0/usr:/usr" /usr
+                mount --bind . /usr/lib/ssl
+                unset OPENSSL_CONF KUMMER_SYSTEM_CONF
+                PATH=/usr/bin"""
     private = needs.program("unshare"), "--map-root-user", "--mount", "sh", "-ec"
-    if run(*private, overlay, package, check=False).status != 0:
+    if run(*private, mounts, package, cwd=folder, check=False).status != 0:
         pytest.skip("this machine allows no overlay in a private mount namespace")
-    script = f"""{overlay}
+    return run(*private, f"{mounts}\n{script}", package, cwd=folder)
+
+
+def test_the_package_loads_with_a_plain_provider_option(package, tmp_path):
+    script = """
         openssl genpkey -provider kummer -provider default -algorithm KL2519 -out key.pem
         openssl list -provider kummer -key-exchange-algorithms
-        /usr/bin/kummer-key --public key.pem
-        OPENSSL_CONF=/usr/share/kummer/kummer.cnf /usr/bin/kummer-key doctor
+        kummer-key --public key.pem
+        OPENSSL_CONF=/usr/share/kummer/kummer.cnf kummer-key doctor
     """
-    report = run(*private, script, package, cwd=tmp_path).text
+    report = as_if_installed(package, script, tmp_path).text
     assert "@ kummer" in report and "BEGIN PUBLIC KEY" in report and " loads" in report
+
+
+def test_each_way_of_switching_on_keeps_the_systems_policy(package, tmp_path):
+    host = hosts.named(tmp_path, "strict")
+    script = """
+        export KUMMER_TRACE=1
+        try='openssl genpkey -algorithm X25519 -out key.pem; openssl ciphers -s'
+        kummer run -- sh -ec "$try"
+        OPENSSL_CONF=/usr/share/kummer/kummer-dropin.cnf sh -ec "$try"
+        kummer enable >/dev/null
+        sh -ec "$try"
+        kummer disable >/dev/null
+    """
+    result = as_if_installed(package, script, tmp_path)
+    assert result.text == "TLS_CHACHA20_POLY1305_SHA256\n" * 3
+    assert result.stderr.count("kummer: X25519 keygen") == 3
+    assert host.read_text() == hosts.layout()
+
+
+@pytest.mark.full
+def test_gain_runs_from_the_package(package, certificate, tmp_path):
+    script = f"kummer gain --cert {certificate[0]} --key {certificate[1]}"
+    assert "Ed25519" in as_if_installed(package, script, tmp_path).text
 
 
 def lintian(deb):
@@ -118,6 +149,28 @@ def test_it_installs_and_is_removed_cleanly(deb, tmp_path):
     assert "PRIVATE KEY" in system.openssl("genpkey", "-algorithm", "KL2519")
     system.dpkg("--remove", "kummer")
     assert system.files() == set()
+
+
+@pytest.mark.full
+def test_removing_it_never_leaves_openssl_broken(deb, tmp_path):
+    system = PrivateRoot(tmp_path)
+    system.dpkg("--install", deb)
+    (system.root / "etc" / "ssl").mkdir(parents=True)
+    host, other = hosts.named(system.root / "etc" / "ssl", "strict"), hosts.named(tmp_path, "strict")
+    policy = hosts.policy(other)
+    for file in host, other:
+        run(system.root / "usr" / "bin" / "kummer", "enable", "--with", "tls", "--config", file)
+    system.dpkg("--install", deb)
+    assert hosts.runs_on_ours(host)
+
+    enabled = host.read_text()
+    host.write_text(enabled + "Groups = KL2663\n")
+    with pytest.raises(AssertionError, match="would fail without kummer"):
+        system.dpkg("--remove", "kummer")
+    host.write_text(enabled)
+    system.dpkg("--remove", "kummer")
+    assert host.read_text() == hosts.layout()
+    assert hosts.policy(other) == policy and not hosts.runs_on_ours(other)
 
 
 @pytest.mark.full

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+import hosts
 import needs
 from figures import nginx, servers
 from support.build import BUILD
@@ -97,6 +98,24 @@ def test_nginx(conf, certificate, stock, capfd, monkeypatch):
     assert traced(capfd.readouterr().err) >= EXCHANGE
 
 
+def test_nginx_under_kummer_run(certificate, stock, tmp_path):
+    """As an operator starts it: with a master and a worker, on a host with a policy."""
+    port, host = free_port(), hosts.named(tmp_path, "fedora")
+    kinds = "client_body", "proxy", "fastcgi", "uwsgi", "scgi"
+    (tmp_path / "nginx.conf").write_text(
+        "pid nginx.pid; events {} http { access_log off;"
+        + "".join(f"{kind}_temp_path temp;" for kind in kinds)
+        + f"server {{ listen {LOOPBACK}:{port} ssl; ssl_protocols TLSv1.3; return 200 $ssl_cipher;"
+        f"ssl_certificate {certificate[0]}; ssl_certificate_key {certificate[1]}; }} }}"
+    )
+    command = needs.COMMAND, "run", "--", needs.program("nginx"), "-g", "daemon off;"
+    with serving([*command, "-e", "stderr", "-p", tmp_path, "-c", "nginx.conf"], host, port) as it:
+        assert "TLS_AES_256_GCM_SHA384" in it.connect(stock, "-quiet", stdin=REQUEST).text
+        assert traced(it.output) >= EXCHANGE
+        forbidden = "-tls1_3", "-ciphersuites", "TLS_CHACHA20_POLY1305_SHA256"
+        assert it.connect(stock, *forbidden, check=False).status != 0
+
+
 @each_file
 def test_haproxy(conf, certificate, stock, tmp_path):
     port, pem = free_port(), tmp_path / "both.pem"
@@ -111,11 +130,11 @@ def test_haproxy(conf, certificate, stock, tmp_path):
         assert traced(server.output) >= EXCHANGE
 
 
-@each_file
-def test_stunnel(conf, certificate, stock, tmp_path):
+@pytest.mark.parametrize("conf", [needs.RECIPES / "stunnel.cnf", BUILD.dropin_conf], ids=lambda c: c.stem)
+def test_stunnel_needs_its_own_recipe(conf, certificate, stock, tmp_path):
     with stunnel(conf, certificate, tmp_path) as server:
         assert "hello" in server.connect(stock, "-quiet", stdin=REQUEST).text
-        assert traced(server.output) >= EXCHANGE
+        assert (traced(server.output) >= EXCHANGE) == (conf.stem == "stunnel")
 
 
 def test_stunnel_logs_a_new_group_and_keeps_its_connections(certificate, openssl, tmp_path):

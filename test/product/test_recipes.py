@@ -4,104 +4,86 @@ import re
 
 import pytest
 
-from needs import KEY_TOOL, RECIPES, provider_built
-from support.build import BUILD
+import hosts
+from needs import COMMAND, RECIPES, provider_built
+from support.build import BUILD, ROOT
 from support.commands import run
 from support.tls import s_server
 
 pytestmark = provider_built
 
-EXISTING = """
-openssl_conf = openssl_init
-[openssl_init]
-ssl_conf = ssl_sect
-{more}
-[ssl_sect]
-system_default = tls
-[tls]
-Ciphersuites = TLS_CHACHA20_POLY1305_SHA256
-[req]
-prompt = no
-distinguished_name = subject
-[subject]
-CN = kept
-"""
-LEGACY = "providers = {0}\n[{0}]\nlegacy = legacy_sect\n[legacy_sect]\nactivate = 1"
-
-each_place = pytest.mark.parametrize("place", ["top", "end"])
-each_recipe = pytest.mark.parametrize("recipe", ["add", "add-dropin"])
+FILES = {path.stem: path for path in RECIPES.parent.rglob("*.cnf")}
+SYSTEM = "KUMMER_SYSTEM_CONF"
 
 
-@pytest.fixture
-def including(tmp_path):
-    def write(text, recipe, place):
-        conf, line = tmp_path / "openssl.cnf", f".include {RECIPES}/{recipe}-to-openssl.cnf\n"
-        conf.write_text(line + text if place == "top" else text + line)
-        return conf
-
-    return write
+def over(host):
+    return {SYSTEM: str(host)}
 
 
-def doctor(conf):
-    result = run(KEY_TOOL, "doctor", conf=conf, check=False)
-    return result.status, re.sub(" +", " ", result.text)
+@pytest.mark.parametrize("name", [*hosts.INSTALLED, *hosts.USUAL_NAMES])
+def test_the_dropin_keeps_the_systems_policy(name, tmp_path):
+    host = hosts.named(tmp_path, name)
+    assert hosts.policy(BUILD.dropin_conf, **over(host)) == hosts.policy(host)
+    assert hosts.runs_on_ours(BUILD.dropin_conf, **over(host))
 
 
-@each_place
-@each_recipe
-@pytest.mark.parametrize("providers", ["", "provider_sect", "my_providers"])
-def test_settings_survive(providers, recipe, place, including, openssl, certificate):
-    conf = including(EXISTING.format(more=providers and LEGACY.format(providers)), recipe, place)
-    openssl = openssl.under(conf)
-
-    status, report = doctor(conf)
-    assert status == 0, report
-    assert f"X25519 served by {'default' if recipe == 'add' else 'kummer'}" in report
-    assert ("legacy" in openssl("list", "-providers").text) == bool(providers)
-    assert openssl("ciphers", "-s", "-tls1_3").text.strip() == "TLS_CHACHA20_POLY1305_SHA256"
-    assert "kept" in openssl("req", "-new", "-key", certificate[1], "-subject", "-noout").text
+@pytest.mark.parametrize("file", sorted(FILES))
+def test_each_file_keeps_it(file, tmp_path):
+    for name in "fedora", "own names":
+        host = hosts.named(tmp_path, name)
+        assert hosts.policy(FILES[file], **over(host)) == hosts.policy(host)
 
 
-@each_place
-@each_recipe
-def test_a_file_with_no_settings(recipe, place, including):
-    assert doctor(including("[req]\nprompt = no\n", recipe, place))[0] == 0
+def test_the_system_is_that_openssls_own():
+    folder = re.search('"(.*)"', run(BUILD.openssl, "version", "-d").text)[1]
+    assert f'\n{SYSTEM} = "{folder}/openssl.cnf"\n' in BUILD.conf.read_text()
+    listing = BUILD.openssl, "ciphers", "-s"
+    unset = "env", "-u", SYSTEM
+    assert run(*unset, *listing, conf=BUILD.conf) == run(*unset, "-u", "OPENSSL_CONF", *listing)
 
 
-@each_place
-@each_recipe
-@pytest.mark.parametrize("section", ["algorithm_sect", "evp_properties"])
-@pytest.mark.parametrize("setting", ["default_properties = fips=yes", "fips_mode = yes"])
-def test_fips_mode_stays_on(setting, section, recipe, place, including, openssl):
-    more = f"alg_section = {section}\n[{section}]\n{setting}"
-    conf = including(EXISTING.format(more=more), recipe, place)
-    openssl.under(conf).refuses("dgst", "-md5", stdin=b"x")
-    status, report = doctor(conf)
-    assert status == 1 and "FIPS mode is on" in report
+def test_a_system_without_a_file(tmp_path):
+    assert hosts.runs_on_ours(BUILD.dropin_conf, **over(tmp_path / "absent"))
+    run(COMMAND, "doctor", conf=BUILD.dropin_conf, env=over(tmp_path / "absent"))
 
 
-@each_place
-def test_other_properties_win_and_the_doctors_advice_joins_them(place, including):
-    more = "alg_section = mine\n[mine]\ndefault_properties = ?my.wish=yes"
-    status, report = doctor(including(EXISTING.format(more=more), "add-dropin", place))
-    assert status == 1 and "in [mine], add ?kummer.dropin=yes" in report
-    more += ", ?kummer.dropin=yes"
-    status, report = doctor(including(EXISTING.format(more=more), "add-dropin", place))
-    assert status == 0 and "X25519 served by kummer" in report
+@pytest.mark.parametrize("way", hosts.IN_FIPS_MODE)
+def test_fips_mode_stays_on(way, tmp_path):
+    host = hosts.write(tmp_path, hosts.IN_FIPS_MODE[way])
+    for conf in FILES.values():
+        assert run(BUILD.openssl, "dgst", "-md5", conf=conf, env=over(host), check=False).status
 
 
-@each_place
-def test_the_doctor_reports_a_first_section_of_another_name(place, including):
-    text = EXISTING.format(more="").replace("openssl_init", "mine")
-    status, report = doctor(including(text, "add", place))
-    assert status == 1 and "rename [mine] to [openssl_init]" in report
+def test_the_systems_file_may_include_ours(tmp_path):
+    host = hosts.named(tmp_path, "strict")
+    policy, line = hosts.policy(host), f'.include "{BUILD.dropin_conf}"\n'
+    for text in line + hosts.layout(), hosts.layout() + "[default]\n" + line:
+        host.write_text(text)
+        assert hosts.policy(host, **over(host)) == policy and hosts.runs_on_ours(host, **over(host))
 
 
-@pytest.mark.parametrize("name", ["kummer", "kummer-dropin", "kummer-tls", "groups", "tls-groups"])
-def test_the_doctor_has_nothing_to_say_of_a_shipped_file(name):
-    (conf,) = RECIPES.parent.rglob(f"{name}.cnf")
-    status, report = doctor(conf)
-    assert status == 0 and "warning" not in report, report
+def test_the_doctor_says_when_the_systems_file_keeps_ours_out(tmp_path):
+    for name, advice in ("own names", "kummer run"), ("properties", "add ?provider=kummer"):
+        env = over(hosts.named(tmp_path, name))
+        result = run(COMMAND, "doctor", conf=BUILD.dropin_conf, env=env, check=False)
+        assert result.status == 1 and advice in result.text
+
+
+@pytest.mark.parametrize("file", sorted(FILES))
+def test_only_stunnels_file_has_the_second_preference_and_a_warning(file):
+    report = run(COMMAND, "doctor", conf=FILES[file]).text
+    assert report.count("\nwarning") == report.count("kummer.dropin") == (file == "stunnel")
+
+
+@pytest.mark.parametrize("listed", ["", "Groups = X448", "Curves = X448"])
+def test_our_groups_join_the_systems_tls_settings_unless_it_lists_its_own(listed, tmp_path):
+    text = hosts.layout(tls="system_default_sect").replace("@SECLEVEL=3", "@SECLEVEL=2")
+    host = hosts.write(tmp_path, text + listed)
+    before, after = hosts.policy(host), hosts.policy(FILES["tls-groups"], **over(host))
+    if not listed:
+        assert after["shares"][0][0] in (0xFEC0, 0xFED3)
+        before |= {part: after[part] for part in ("groups", "shares")}
+    assert after == before
 
 
 def negotiated(certificate, server, client):
@@ -132,3 +114,13 @@ def test_a_list_of_groups_keeps_what_stock_peers_would_choose(recipe, openssl, s
         assert (
             negotiated(certificate, ours, (stock, "-groups", "*X25519:X25519MLKEM768")) == standard
         )
+
+
+def test_the_recipes_follow_the_running_release():
+    """As after a distribution's upgrade from 3.0 to 3.5, with nothing built or copied again."""
+    later = ROOT / "build" / "openssl-3.5" / "lib"
+    if BUILD.openssl_version >= (3, 5) or not later.exists():
+        pytest.skip("this needs a build for an OpenSSL before 3.5, and 3.5 beside it")
+    env = {"LD_LIBRARY_PATH": str(later)}
+    report = run(COMMAND, "doctor", conf=FILES["tls-groups"], env=env).text
+    assert "opens with KL2519MLKEM768" in report and "warning" not in report
