@@ -7,7 +7,8 @@ unset OPENSSL_CONF
 
 BUILD=$PWD/build
 JOBS=$(getconf _NPROCESSORS_ONLN)
-BUILD_PACKAGES=(gcc:cc libc6-dev make:make cmake:cmake python3:python3 libssl-dev openssl:openssl)
+BUILD_PACKAGES=(gcc:cc libc6-dev make:make cmake:cmake python3:python3 libssl-dev libjansson-dev
+    openssl:openssl)
 [[ $(uname -m) != x86_64 ]] || BUILD_PACKAGES+=(nasm:nasm)
 
 heading() { printf '\n== %s\n' "$*"; }

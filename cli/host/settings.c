@@ -117,8 +117,11 @@ char *quoted(const char *value)
 const char *read_configuration(const char *file)
 {
     const kummer_span contents = read_file(file, file);
+    const char *text = (const char *)contents.bytes;
 
-    if (strlen((const char *)contents.bytes) != contents.size)
+    if (strchr(text, '\r') != NULL && strchr(text, '\n') == NULL)
+        fail("%s ends its lines with CR alone, so OpenSSL reads it as one line", file);
+    if (strlen(text) != contents.size)
         fail("%s has a zero byte, as UTF-16 does, and OpenSSL cannot read that", file);
-    return (const char *)contents.bytes;
+    return text;
 }

@@ -1,9 +1,12 @@
 /* kummer enable and kummer disable: edit OpenSSL's configuration file. */
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#include <openssl/x509.h>
 
 #include "switch.h"
 
@@ -41,6 +44,21 @@ static bool breaks_tls(const char *old, const char *new)
            *survey_of(old, "openssl_conf").of[TLS_ERROR] == '\0';
 }
 
+/* Every program loads what the system's file names, those that run as root too. */
+static void refuse_a_users_module(const char *file)
+{
+    const char *system = text_of("%s/openssl.cnf", X509_get_default_cert_area());
+    struct stat edited, status;
+
+    if (stat(file, &edited) != 0 || stat(system, &status) != 0 || edited.st_dev != status.st_dev ||
+        edited.st_ino != status.st_ino)
+        return;
+    for (char *at = text_of("%s", own_module()); strcmp(at, "/") != 0; at = dirname(at))
+        if (stat(at, &status) == 0 && !is_superuser(status.st_uid) &&
+            status.st_uid != edited.st_uid)
+            fail("the owner of %s could then run code in every program: install kummer first", at);
+}
+
 static void commit(const char *file, const char *old, const char *new)
 {
     if (strcmp(read_configuration(file), old) != 0)
@@ -63,6 +81,7 @@ int enable_command(int argc, char **argv)
     if (breaks_tls(old, new))
         fail("the TLS settings in %s need more than --with %s offers", file,
              offer_names[given.with]);
+    refuse_a_users_module(file);
     commit(file, old, new);
     printf("%s now has kummer (%s). Restart a program for it to take effect.\n", file,
            offer_names[given.with]);

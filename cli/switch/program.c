@@ -80,6 +80,8 @@ const char *configuration_of_program(const char *program)
     /* Each libcrypto holds the text that `openssl version -d` prints. */
     const char *folder = search(open(library, O_RDONLY | O_NONBLOCK), "OPENSSLDIR: \"/", "\"");
 
-    return folder != NULL && strchr(folder, '\n') == NULL ? text_of("/%s/openssl.cnf", folder)
-                                                          : default_configuration();
+    const char *file = folder != NULL ? text_of("/%s/openssl.cnf", folder) : NULL;
+
+    /* If it has no file, the system's policy must still reach the programs that it starts. */
+    return file != NULL && access(file, F_OK) == 0 ? file : default_configuration();
 }

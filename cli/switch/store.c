@@ -14,22 +14,30 @@
 
 #include "switch.h"
 
-static bool is_safe(const struct stat *status, bool holds_it_directly)
+bool is_superuser(uid_t user)
 {
-    /* In a sticky folder, such as /tmp, others can add entries but not replace ours. */
-    const bool sticky = S_ISDIR(status->st_mode) && (status->st_mode & S_ISVTX) != 0;
+    struct stat top;
 
-    return (status->st_uid == 0 || status->st_uid == geteuid()) &&
-           ((status->st_mode & (S_IWGRP | S_IWOTH)) == 0 || (sticky && !holds_it_directly));
+    /* In a user namespace, what root owns seems to be nobody's. */
+    return user == 0 || (stat("/", &top) == 0 && user == top.st_uid);
 }
 
-/* The first of `path` and the folders above it that another user could alter, or NULL. */
-static const char *open_to_others(const char *path)
+static bool is_safe(const struct stat *status, bool holds_the_file)
+{
+    /* In a sticky folder, such as /tmp, others can add entries but not replace ours. */
+    const bool is_shielded = (status->st_mode & S_ISVTX) != 0 && !holds_the_file;
+
+    return (status->st_uid == geteuid() || is_superuser(status->st_uid)) &&
+           ((status->st_mode & (S_IWGRP | S_IWOTH)) == 0 || is_shielded);
+}
+
+/* The first of this folder and those above it that another user could alter, or NULL. */
+static const char *open_to_others(const char *folder)
 {
     struct stat status;
 
-    for (char *at = text_of("%s", path);; at = dirname(at)) {
-        if (lstat(at, &status) != 0 || !is_safe(&status, strcmp(at, path) == 0))
+    for (char *at = text_of("%s", folder);; at = dirname(at)) {
+        if (lstat(at, &status) != 0 || !is_safe(&status, strcmp(at, folder) == 0))
             return at;
         if (strcmp(at, "/") == 0)
             return NULL;

@@ -2,6 +2,8 @@
 #ifndef SWITCH_H
 #define SWITCH_H
 
+#include <sys/types.h>
+
 #include "host/host.h"
 
 /* options.c. `letters` has 'w' if the subcommand takes --with, and 'c' if it takes --config. */
@@ -45,6 +47,7 @@ const char *switched(const char *text, const char *file, offer with, const char 
 
 /* store.c. The path of a lasting file with this text, which no other user can alter. */
 const char *stored(const char *text, bool secret);
+bool is_superuser(uid_t user);
 
 /* program.c. The file that a program would read; or NULL if its OpenSSL is too old for providers.
  */

@@ -90,7 +90,7 @@ OTHERS = {
     "properties": layout(properties="default_properties = ?site.wish=yes"),
     "blank properties": layout(properties="default_properties ="),
     "byte order mark": "\ufeff" + layout().replace("\n", "\r\n").rstrip(),
-    "pragma": ".pragma dollarid:on\n" + layout("a$b") + "Options = ServerPreference \\\n",
+    "pragma": ".pragma dollarid:on\n" + layout("a$b") + "# continued \\\n",
 }
 INSTALLED = {
     "debian": Path("/etc/ssl/openssl.cnf"),
@@ -111,6 +111,7 @@ IN_FIPS_MODE = {
     "by properties": layout(properties="default_properties = fips=yes"),
     "by fips_mode": layout(properties="fips_mode = yes"),
     "by providers": FIPS_ALONE,
+    "by a list of another name": FIPS_ALONE.replace("provider_sect", "approved"),
 }
 
 

@@ -193,3 +193,19 @@ def test_what_is_no_configuration_is_refused(host):
     assert "over 1 MiB" in refusal("enable", host)
     shutil.copy(BUILD.dropin_conf, host)
     assert "loads kummer already, by [kummer_sect]" in refusal("enable", host)
+
+
+def test_the_systems_file_may_not_name_a_users_module(host, tmp_path):
+    """In a private mount namespace, where the test's folder lies over OpenSSL's own."""
+    needs.system_build()
+    mount = 'mount --bind "$0" /usr/lib/ssl; exec env -u OPENSSL_CONF "$@"'
+    private = needs.program("unshare"), "--mount", "sh", "-ec", mount, tmp_path
+    if os.geteuid() != 0 or run(*private, "true", check=False).status != 0:
+        pytest.skip("this needs root, and a private mount namespace")
+    home = tmp_path / "home"
+    home.mkdir()
+    for file in COMMAND, BUILD.module, *BUILD.directory.glob("libkummer.so.*"):
+        shutil.copy(file, home)
+    shutil.chown(home, "nobody")
+    assert "install kummer first" in run(*private, home / "kummer", "enable", check=False).stderr
+    assert host.read_text() == hosts.layout()

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -112,6 +113,7 @@ def test_a_host_in_fips_mode_is_refused(way, tmp_path):
         ("[mine]", "[mine", "cannot parse .*missing close square bracket"),
         ("[ssl]", "[other]", "does not load as it is"),
         ("\n", "\0\n", "UTF-16"),
+        ("\n", "\r", "CR alone"),
     ],
 )
 def test_other_refusals(right, wrong, reason, tmp_path):
@@ -168,6 +170,20 @@ def test_node_gets_our_code_and_just_the_settings_that_it_had(own_section, tmp_p
     result = run(COMMAND, "run", "--", node, "-e", script, conf=host, env={"KUMMER_TRACE": "1"})
     assert "kummer: X25519 keygen" in result.stderr
     assert result.text == run(node, "-e", script, conf=host).text == "legacy\n" * own_section
+
+
+def test_a_program_with_its_own_openssl_of_another_version_runs_as_before(tmp_path):
+    needs.plain_build()
+    backend = pytest.importorskip("cryptography.hazmat.backends.openssl").backend
+    if backend.openssl_version_number() >> 28 == BUILD.openssl_version[0]:
+        pytest.skip("the cryptography wheel has the same major version as this build")
+    script = """if True:
+        from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+        Ed25519PrivateKey.generate()
+        print(Ed25519PrivateKey.from_private_bytes(bytes(32)).sign(b"").hex())
+    """
+    host, python = hosts.named(tmp_path, "conda-forge"), (sys.executable, "-c", script)
+    assert run(COMMAND, "run", "--", *python, conf=host) == run(*python, conf=host)
 
 
 def test_no_other_user_can_alter_what_it_generates(tmp_path):
