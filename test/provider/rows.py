@@ -28,3 +28,8 @@ def key_pair(row):
         private = bytes(range(row.private_size))
         return SimpleNamespace(private=private, public=EDDSA[row.name].public(private))
     return (cases(row.name, "dh") or cases(row.name, "sign"))[-1]
+
+
+def saying(row, ours, stocks=None):
+    """A refusal's pattern. A standard type has OpenSSL's words or, like OpenSSL's, no error."""
+    return ours if not getattr(row, "standard", False) else stocks or r"^\w+: $"

@@ -228,7 +228,7 @@ def test_asking_for_a_half_as_a_number_leaves_stocks_errors(alike):
 
 
 def test_deriving_a_symmetric_key_leaves_the_queue_as_it_was(dropin_evp):
-    BUILD.require_openssl(4, 0, "EVP_PKEY_derive_SKEY")
+    BUILD.require_openssl(3, 6, "EVP_PKEY_derive_SKEY")
     c = dropin_evp
     context = c.generate("X25519").exchange(c.generate("X25519"))
     for _ in range(2):

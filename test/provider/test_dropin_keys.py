@@ -1,10 +1,13 @@
 """Our X25519 and X448 beside the default provider's: the same calls, in a process each."""
 
+import struct
+
 from support.build import BUILD
 from support.exchanges import awkward_exchanges
 from support.vectors import cases
 
 from . import der
+from .bridge import TEXT
 from .evp import KEYPAIR, PARAMETERS, PUBLIC, outcome
 from .rows import STANDARD_GROUPS, each
 
@@ -173,3 +176,20 @@ def test_awkward_exchanges(row, alike):
         assert alike(lambda c, x=case: agree(c, row.name, x.private, x.peer)) == expected, case.why
         if index % 16 == 0:  # reading files is slow
             assert alike(lambda c, x=case: from_files(c, x)) == expected, case.why
+
+
+@each_curve
+def test_a_string_of_size_0_is_a_c_string(row, dropin_evp):
+    """As Node passes the KEM's operation."""
+    c = dropin_evp
+
+    def unsized(name, text):
+        rows = (c.keep(name), TEXT, c.keep(text), 0, 0), (0,) * 5
+        return b"".join(struct.pack("NINNN", *row) for row in rows)
+
+    sending = c.generate(row.name).context("encapsulate_init", unsized("operation", "DHKEM"))
+    assert c.outputs("EVP_PKEY_encapsulate", sending, count=2)
+    making = c.context(row.name)
+    c.do("EVP_PKEY_keygen_init", making)
+    assert c.status("EVP_PKEY_CTX_set_params", making, unsized("group", row.name)) == 1
+    assert c.status("EVP_PKEY_CTX_set_params", making, unsized("group", "P-256")) == 0

@@ -209,7 +209,7 @@ def test_the_model_decrypts_the_manuals_example(evp, stock_evp, tmp_path):
     ("name", "kdf"), [("KL2519", "SHA256"), ("KL5211", "SHA512"), ("FourQ", "SHA256")]
 )
 def test_cms_has_a_kem_recipient(name, kdf, openssl):
-    BUILD.require_openssl(4, 0, "RFC 9629")
+    BUILD.require_openssl(3, 6, "RFC 9629")
     make_root(openssl, "root", "ECDSA")
     for holder in "bob", "eve":
         openssl("genpkey", "-algorithm", name, "-out", f"{holder}.key")

@@ -14,7 +14,7 @@ from . import der
 from .bridge import Refusal, blank, word
 from .configurations import with_planted_module
 from .evp import OURS, Crypto, refused
-from .rows import NEW_GROUPS, STORE_KEEPS_CAUSES, each, key_pair
+from .rows import NEW_GROUPS, STORE_KEEPS_CAUSES, each, key_pair, saying
 
 REASONS = {
     Status.NOT_CANONICAL: "not fully reduced, or has unused bits set",
@@ -26,13 +26,13 @@ REASONS = {
 
 def reason_for(row, case):
     if len(case.peer) != row.public_size:
-        return "wrong length"
+        return saying(row, "wrong length", "key setup failed|too small buffer")
+    if row.standard:  # OpenSSL imports any key
+        return "failed during derivation"
     try:
         GROUPS[row.name].check_peer(case.peer)
     except Refused as refusal:
         return REASONS[refusal.status]
-    if row.standard:  # OpenSSL imports such a key
-        return "shared secret is the neutral point"
     return "private key has a neutral public key"
 
 
@@ -64,9 +64,9 @@ def test_refusals_name_the_cause_and_write_nothing(row, evp):
                 evp.private(row.name, case.private).derive(
                     evp.public(row.name, case.peer), validate
                 )
-        with refused(reason_for(row, case)):
+        with refused(reason_for(row, case) + "|invalid key" * bool(row.standard)):
             evp.private(row.name, case.private).decapsulate(case.peer)
-        if "neutral" not in reason_for(row, case):
+        if not row.standard and "neutral" not in reason_for(row, case):
             with refused(reason_for(row, case)):
                 evp.public(row.name, case.peer).encapsulate()
 

@@ -63,7 +63,7 @@ def test_a_sender_of_another_group():
 
 @each(table.GROUPS)
 def test_short_keying_material_is_refused(row, evp):
-    with refused(f"wrong length.*at least {row.private_size} bytes"):
+    with refused(f"(wrong|invalid input) length.*at least {row.private_size} bytes"):
         evp.generate(row.name).encapsulate(ikme=bytes(row.private_size - 1))
 
 

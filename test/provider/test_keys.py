@@ -10,7 +10,7 @@ from support.vectors import cases
 
 from .bridge import blank, word
 from .evp import KEYPAIR, PARAMETERS, PUBLIC, Crypto, outcome, refused
-from .rows import KEY_TYPES, NEW_GROUPS, WITH_FILES, each, key_pair
+from .rows import KEY_TYPES, NEW_GROUPS, WITH_FILES, each, key_pair, saying
 
 
 @each(KEY_TYPES)
@@ -59,7 +59,7 @@ def test_a_public_key_has_no_private_half(row, evp):
     for key in evp.public(row.name, case.public), selected, selected.copy():
         assert key.public == case.public and key.matches(pair) and key.check("public_check")
         assert key.exported(KEYPAIR) == {"pub"} and outcome(key.octets, "priv") is None
-        with refused("no private key"):
+        with refused(saying(row, "no private key")):
             key.check("private_check")
     assert pair.exported(PUBLIC) == {"pub"} and pair.exported(KEYPAIR) == {"pub", "priv"}
 
@@ -73,9 +73,11 @@ def test_equal_bytes_in_two_types_do_not_match(evp):
 def test_wrong_lengths_are_refused(row, evp):
     for load, size in (evp.private, row.private_size), (evp.public, row.public_size):
         for wrong in 0, size - 1, size + 1, 5000:
-            with refused(f"wrong length.*expected {size} bytes, got {wrong}"):
+            with refused(
+                saying(row, f"wrong length.*expected {size} bytes, got {wrong}", "key setup failed")
+            ):
                 load(row.name, b"\1" * wrong)
-    with refused("wrong length"):
+    with refused(saying(row, "wrong length", "EVP_PKEY_generate")):
         evp.generate(row.name, priv=b"")
 
 
@@ -99,7 +101,7 @@ def test_a_key_share_goes_into_parameters_and_replaces_a_pair(row, evp):
     for key in empty, evp.generate(row.name):
         assert key.set_share(case.public).octets("encoded-pub-key") == case.public
         assert outcome(key.octets, "priv") is None
-        with refused("wrong length"):
+        with refused(saying(row, "wrong length")):
             key.set_share(case.public[1:])
         assert key.public == case.public
 
@@ -132,7 +134,7 @@ def test_bad_generation_parameters(name, params, reason, evp):
 def test_an_import_needs_a_half(evp):
     with refused("needs pub or priv"):
         evp.from_data("KL2519")
-    with refused("needs pub or priv"):
+    with refused("EVP_PKEY_fromdata: $"):
         evp.from_data("X25519", PUBLIC, priv=bytes(32))
     with refused("no domain parameters"):
         evp.from_data("KL2519", PARAMETERS)

@@ -21,7 +21,7 @@ LISTS = {
     "asymcipher-algorithms": NEW_GROUPS,
     "signature-algorithms": [*table.SIGNATURES, *table.EDDSA],
     "encoders": [*KEY_TYPES, *table.EDDSA],
-    "decoders": WITH_FILES,
+    "decoders": [*WITH_FILES, *STANDARD_GROUPS, *table.EDDSA * (BUILD.openssl_version >= (3, 2))],
 }
 
 
@@ -82,7 +82,7 @@ def test_without_the_default_provider_there_is_no_key(tmp_path):
 
 def test_a_query_without_its_question_mark_leaves_no_random_bytes(tmp_path):
     conf = edited(tmp_path / "strict.cnf", BUILD.dropin_conf, ("= ?provider", "= provider"))
-    with Crypto(conf) as evp, refused("no random bytes"):
+    with Crypto(conf) as evp, refused("unable to fetch drbg"):
         evp.generate("X25519")
 
 
@@ -94,12 +94,20 @@ def with_no_such_generator(directory, conf, *changes):
 def test_the_operators_choice_of_generator_holds(openssl, tmp_path):
     for conf, name in (BUILD.dropin_conf, "X25519"), (BUILD.conf, "KL2519"):
         broken = openssl.under(with_no_such_generator(tmp_path, conf))
-        assert "no random bytes" in broken.refuses("genpkey", "-algorithm", name).stderr
+        assert "unable to fetch drbg" in broken.refuses("genpkey", "-algorithm", name).stderr
 
 
-def test_with_another_copy_of_libcrypto_the_operating_system_serves(tmp_path):
+def test_with_another_copy_of_libcrypto_the_programs_generator_still_serves(tmp_path):
     module, env = with_another_libcrypto(tmp_path)
-    conf = with_no_such_generator(tmp_path, BUILD.conf, (str(BUILD.module), str(module)))
+    moved = str(BUILD.module), str(module)
+    with (
+        Crypto(
+            with_no_such_generator(tmp_path, BUILD.conf, moved), OURS, env | OPENSSL_LEAKS
+        ) as evp,
+        refused("unable to fetch drbg"),
+    ):
+        evp.generate("KL2519")
+    conf = edited(tmp_path / "other.cnf", BUILD.conf, moved)
     with Crypto(conf, OURS, env | OPENSSL_LEAKS) as evp:
         key, other = evp.generate("KL2519"), evp.generate("KL2519")
         enc, secret = key.encapsulate()
@@ -115,11 +123,9 @@ def test_another_major_version_is_refused(openssl, tmp_path):
     assert other("genpkey", "-algorithm", "X25519").stderr == ""
 
 
-def test_it_needs_nothing_newer_than_3_0_0_from_3_0():
-    if BUILD.openssl_version >= (3, 1):
-        pytest.skip("this is a promise of the build for OpenSSL 3.0")
+def test_it_needs_nothing_newer_than_the_first_release_of_its_major_version():
     imports = run("nm", "--dynamic", "--undefined-only", BUILD.module).text
-    assert set(re.findall(r"@OPENSSL_(\S+)", imports)) == {"3.0.0"}
+    assert set(re.findall(r"@OPENSSL_(\S+)", imports)) == {f"{BUILD.openssl_version[0]}.0.0"}
 
 
 def test_the_module_exports_one_name_and_links_to_libcrypto():

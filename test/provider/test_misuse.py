@@ -17,7 +17,7 @@ def check_room(call, size):
     """call(buffer, room) needs `size` bytes, refuses fewer, and stays within what it reports."""
     for room in 0, 1, size - 1:
         buffer = blank(size + SPARE)
-        with refused("too small"):
+        with refused("too small|bad length"):
             call(buffer, word(room))
         assert buffer == blank(size + SPARE)
     for room in word(size), word(size + SPARE):

@@ -42,7 +42,8 @@ def test_a_hybrid_works_without_its_group_on_offer(tmp_path):
 @pytest.mark.parametrize("kind", LISTS)
 def test_without_key_files_only_the_groups_are_left(kind, openssl, tmp_path):
     groups = {row.name for row in LISTS[kind] if row not in table.SIGNATURES}
-    expected = set() if kind in ("encoders", "decoders") else groups
+    standard = {"X25519", "X448", "Ed25519", "Ed448"}
+    expected = groups & standard if kind in ("encoders", "decoders") else groups
     assert listed(openssl.under(with_setting(tmp_path, "key_files = no")), kind) == expected
 
 

@@ -14,7 +14,7 @@ kummer_plant_faults(planted_module)
 add_library(strain_harness STATIC harness.c heap.c steps.c)
 target_link_libraries(strain_harness PUBLIC kummer_evp_driver kummer_testable Threads::Threads
                                             ${CMAKE_DL_LIBS})
-foreach(name allocations handshakes lifetimes randomness residue stack)
+foreach(name allocations handshakes lifetimes randomness residue room stack)
   add_executable(strain_${name} ${name}.c)
   set_target_properties(strain_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(strain_${name} PRIVATE strain_harness)

@@ -86,6 +86,15 @@ WRAP(int, RAND_priv_bytes_ex, OSSL_LIB_CTX *library, uint8_t *out, size_t size, 
            planted("unchecked-randomness");
 }
 
+/* ---- Key files ---- */
+
+WRAP(bool, kf_read_standard, BIO *in, int structure, const ASN1_OBJECT *oid, uint8_t *key,
+     size_t size)
+{
+    return !planted("no-standard-decoders") &&
+           __real_kf_read_standard(in, structure, oid, key, size);
+}
+
 /* ---- The cipher ---- */
 
 #define WRAP_LIST(type, name)                                                                      \

@@ -1,9 +1,12 @@
 /* randomness MODULE CASE: every secret comes from the program's own generator, as it is now. */
 #define _GNU_SOURCE
 #define OPENSSL_SUPPRESS_DEPRECATED
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -74,7 +77,8 @@ static void fail_in_each_step(const char *name)
     CHECK(RAND_set_rand_method(&planned));
     for (const step *next = steps; next->name != NULL; next++) {
         if (next->applies(name) && next->draws)
-            CHECK(!next->run(&of) && (an_error_says("no random bytes") || is_hybrid(name)));
+            CHECK(!next->run(&of) && (an_error_says("no random bytes") || is_hybrid(name) ||
+                                      kummer_find(name)->standard));
         else if (next->applies(name) && !is_hybrid(name))
             CHECK(next->run(&of));
     }
@@ -170,6 +174,36 @@ static void fork_beside_a_busy_thread(void)
     CHECK(pthread_join(thread, NULL) == 0);
 }
 
+/* ---- A sandbox, entered once the program's generator is seeded ---- */
+
+static void enter_a_sandbox(void)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_getrandom, 2, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 1, 0),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+    };
+    const struct sock_fprog filter = {COUNT(rules), rules};
+    buffer half;
+
+    CHECK(RAND_priv_bytes(half.bytes, KEY_SIZE) > 0 &&
+          prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+          prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+    CHECK(new_private_key("X25519", &half) && new_private_key("ED448", &half) &&
+          new_private_key("KL5211", &half));
+}
+
+static void give_known_bytes(void)
+{
+    buffer half;
+
+    plan = ZEROS_THEN_SEVENS;
+    CHECK(RAND_set_rand_method(&planned) && new_private_key("KL5211", &half));
+    CHECK(half.bytes[0] == 7 && memcmp(half.bytes, half.bytes + 1, half.size - 1) == 0);
+}
+
 int main(int count, char **arguments)
 {
     CHECK(count == 3);
@@ -181,6 +215,10 @@ int main(int count, char **arguments)
           OSSL_PROVIDER_load(NULL, arguments[1]) != NULL);
     if (strcmp(name, "method") == 0)
         use_a_method();
+    else if (strcmp(name, "known-bytes") == 0)
+        give_known_bytes();
+    else if (strcmp(name, "sandbox") == 0)
+        enter_a_sandbox();
     else if (strcmp(name, "busy-fork") == 0)
         fork_beside_a_busy_thread();
     else

@@ -7,7 +7,7 @@ from provider.configurations import with_planted_module
 from provider.pki import make_root
 from provider.rows import NEW_GROUPS, each
 from support.build import BUILD
-from support.commands import run
+from support.commands import STOCK, run
 
 from .programs import catches, passes, planted
 
@@ -32,6 +32,26 @@ def test_no_secret_stays_in_the_heap(row, heap):
 )
 def test_a_secret_in_the_heap_is_caught(fault, heap, name, finding):
     assert finding in catches(fault, "residue", heap, name)
+
+
+def room(*arguments):
+    """On stock, and under the drop-in."""
+    program = BUILD.program("strain", "room")
+    return [int(run(program, *arguments, conf=conf).text) for conf in (STOCK, BUILD.dropin_conf)]
+
+
+@pytest.mark.parametrize("name", ["ED25519", pytest.param("ED448", marks=pytest.mark.full)])
+def test_a_secure_heap_holds_as_many_used_keys_as_on_stock(name):
+    stock, ours = room("secure", name)
+    assert ours == stock >= 1024
+
+
+@pytest.mark.parametrize("uses", [1, pytest.param(5, marks=pytest.mark.full)])
+def test_a_public_key_takes_about_stocks_memory(uses):
+    stock, ours = room("public", "ED25519", uses)
+    tables = 2**21 / 3000 * 1.05 if uses > 3 else 0
+    # Before 3.2 the key is the default provider's, and we hold a copy.
+    assert ours - tables < stock * (1.1 if BUILD.openssl_version >= (3, 2) else 1.8)
 
 
 def stack_use(output):

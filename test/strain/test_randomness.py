@@ -35,7 +35,10 @@ def test_a_lock_that_a_child_inherits_is_caught():
 
 @pytest.mark.parametrize(
     ("program", "case"),
-    [("randomness", "fork"), ("randomness", "same-id"), ("lifetimes", "outlive")],
+    [
+        *(("randomness", case) for case in ("fork", "same-id", "known-bytes", "sandbox")),
+        ("lifetimes", "outlive"),
+    ],
 )
 def test_with_another_copy_of_libcrypto(program, case, tmp_path):
     module, env = with_another_libcrypto(tmp_path)

@@ -65,9 +65,10 @@ class OpenSSL:
     conf: Path = BUILD.conf
     cwd: Path | None = None
     env: Mapping[str, str] = field(default_factory=dict)
+    program: Path | None = None  # in place of the build's
 
     def __call__(self, *arguments: object, stdin: bytes = b"", check: bool = True) -> Result:
-        command = BUILD.openssl, *arguments
+        command = self.program or BUILD.openssl, *arguments
         return run(*command, conf=self.conf, env=self.env, cwd=self.cwd, stdin=stdin, check=check)
 
     def refuses(self, *arguments: object, stdin: bytes = b"") -> Result:

@@ -55,7 +55,7 @@ class Server:
 @contextmanager
 def s_server(openssl: OpenSSL, *arguments: object) -> Iterator[Server]:
     """A server on a free port. -quiet would hide the port, so do not pass it."""
-    command = [BUILD.openssl, "s_server", "-accept", f"{LOOPBACK}:0", *arguments]
+    command = [openssl.program or BUILD.openssl, "s_server", "-accept", f"{LOOPBACK}:0", *arguments]
     with (
         tempfile.NamedTemporaryFile() as log,
         subprocess.Popen(

@@ -156,6 +156,17 @@ static void adjust(void)
     }
 }
 
+static void change_key_in_use(void)
+{
+    EVP_PKEY_CTX *context = some_use()->context;
+    const bytes share = some_bytes(some_type()->size);
+
+    if (context != NULL)
+        show(EVP_PKEY_set1_encoded_public_key(
+            (one_in(4) ? EVP_PKEY_CTX_get0_pkey : EVP_PKEY_CTX_get0_peerkey)(context), share.at,
+            share.size));
+}
+
 static void copy_use(void)
 {
     use *from = some_use();
@@ -263,6 +274,7 @@ static void sign_and_verify(void)
 
 const step use_steps[] = {{"start", 10, start},
                           {"adjust", 6, adjust},
+                          {"change_key_in_use", 3, change_key_in_use},
                           {"copy_use", 1, copy_use},
                           {"finish", 18, finish},
                           {"sign_and_verify", 1, sign_and_verify},

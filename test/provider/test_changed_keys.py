@@ -1,0 +1,96 @@
+"""A key that changes after it was used must never give its old secret."""
+
+import pytest
+
+from support.build import BUILD
+from support.vectors import cases
+
+from . import der
+from .configurations import edited, with_another_libcrypto
+from .evp import KEYPAIR, OURS, PUBLIC, Crypto, outcome, refused
+from .rows import STANDARD_GROUPS, each
+
+DEFAULT = "provider=default"
+STALE = "the key has changed since OpenSSL copied it"
+
+each_curve = each(STANDARD_GROUPS)
+
+
+def asking(query, crypto, function, *arguments):
+    crypto.query = query
+    try:
+        return function(*arguments)
+    finally:
+        crypto.query = None
+
+
+@pytest.mark.parametrize("conf", ["conf", "dropin_conf", "tls_conf"])
+@pytest.mark.parametrize("form", ["DER", "PEM"])
+@each_curve
+def test_keys_from_files(row, form, conf):
+    first, second = cases(row.name, "dh")[:2]
+
+    def load(c, label, data):
+        return c.decode(data if form == "DER" else der.pem(label, data))
+
+    with Crypto(getattr(BUILD, conf)) as c:
+        own = load(c, "PRIVATE KEY", der.pkcs8(row.oid, second.private))
+        peer = load(c, "PUBLIC KEY", der.spki(row.oid, first.peer))
+        assert {own.provider, peer.provider} == {"default" if conf == "conf" else "kummer"}
+        started = own.exchange(peer)
+        assert c.outputs("EVP_PKEY_derive", started) != second.shared
+        peer.set_share(second.peer)
+        assert own.derive(peer) == c.outputs("EVP_PKEY_derive", started) == second.shared
+        assert peer.matches(c.public(row.name, second.peer))
+        own.set_share(second.public)
+        with refused("missing key"):
+            own.derive(peer)
+        with refused("missing key"):
+            c.outputs("EVP_PKEY_derive", started)
+
+
+@each_curve
+def test_a_key_of_the_default_providers(row, dropin_evp):
+    c, (first, second) = dropin_evp, cases(row.name, "dh")[:2]
+    own = asking(DEFAULT, c, c.private, row.name, first.private)
+    peer = asking(DEFAULT, c, c.public, row.name, first.peer)
+    old = c.public(row.name, first.peer)
+    assert own.derive(peer) == first.shared and peer.matches(old)
+    peer.set_share(first.peer)  # no change
+    assert own.derive(peer) == first.shared
+    peer.set_share(second.peer)
+    with refused(STALE):
+        own.derive(peer)
+    assert not peer.matches(old)
+    assert c.private(row.name, second.private).derive(peer.copy()) == second.shared
+    assert own.derive(old) == first.shared
+    own.set_share(first.public)
+    with refused(STALE):
+        own.derive(old)
+
+
+@pytest.mark.parametrize("own_libcrypto", [False, True])
+@each_curve
+def test_a_key_of_ours_in_the_default_provider(row, own_libcrypto, tmp_path):
+    conf, env, (first, second) = BUILD.dropin_conf, {}, cases(row.name, "dh")[:2]
+    if own_libcrypto:
+        module, env = with_another_libcrypto(tmp_path)
+        conf = edited(tmp_path / "other.cnf", conf, (str(BUILD.module), str(module)))
+    with Crypto(conf, env=env) as c:
+        own, peer = c.private(row.name, first.private), c.decode(der.spki(row.oid, first.peer))
+        assert peer.provider == "kummer"
+        assert asking(DEFAULT, c, own.derive, peer, False) == first.shared
+        peer.set_share(second.peer)
+        assert outcome(asking, DEFAULT, c, own.derive, peer, False) is None
+        assert peer.matches(asking(DEFAULT, c, c.public, row.name, second.peer))
+        assert peer.encode(PUBLIC, "DER") == der.spki(row.oid, second.peer)
+        assert own_libcrypto or peer.exported(KEYPAIR) == {"pub"}
+
+
+@each_curve
+def test_a_callers_query_decides_whose_a_loaded_key_is(row, evp, dropin_evp):
+    BUILD.require_openssl(3, 2, "a query that reaches decoders")
+    data = der.spki(row.oid, cases(row.name, "dh")[0].peer)
+    for c, query, provider in (evp, OURS, "kummer"), (dropin_evp, DEFAULT, "default"):
+        key = c.new_key("d2i_PUBKEY_ex", None, c.pointer_to(data), len(data), None, query)
+        assert key.provider == provider
