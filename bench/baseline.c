@@ -22,7 +22,9 @@ static void load(const char *folder)
         fail("the baseline is not a build of kummer: %s", dlerror());
     other.library = kummer_library(path_in(folder, "kummer.so"));
 #define BIND(name) REQUIRE((*(void **)&other.name = dlsym(handle, "kummer_" #name)) != NULL)
-    BIND(find);
+    /* In libkummer.so.0, kummer_find() leaves out Ed448. */
+    if ((*(void **)&other.find = dlsym(handle, "kummer_find_any")) == NULL)
+        BIND(find);
     BIND(signature_size);
     BIND(public_key_batch);
     BIND(shared_secret_batch);
@@ -85,8 +87,10 @@ void add_baseline_jobs(job_list *list, const selection *wanted, const char *fold
 
 double share_of_baseline(const job_list *list, const job *row)
 {
+    const bool has_counterpart = strcmp(row->code, "kummer") == 0 || strcmp(row->code, DROPIN) == 0;
+
     for (const job *old = list->jobs; old < list->jobs + list->count; old++)
-        if (strcmp(row->code, "kummer") == 0 && strcmp(old->code, BASELINE) == 0 &&
+        if (has_counterpart && strcmp(old->code, BASELINE) == 0 &&
             strcmp(old->algorithm, row->algorithm) == 0 &&
             strcmp(old->operation, row->operation) == 0 && old->threads == row->threads)
             return row->seconds / old->seconds;

@@ -8,28 +8,11 @@
 #include <openssl/evp.h>
 
 #include "kummer_internal.h"
+#include "timing/job.h"
 
 enum {
-    BATCH_SIZE = 128,
-    MESSAGE_SIZE = 32,
-    /* Verification takes variable time: one signature over and over would train the predictors. */
-    MESSAGES = 16
+    BATCH_SIZE = 128
 };
-
-typedef struct job {
-    const char *algorithm;
-    const char *operation;
-    const char *code;    /* whose it is: "kummer", "openssl", a kernel's name or a peer's */
-    const char *backend; /* NULL if the code is not ours */
-    bool (*run)(void *state);
-    void *state;
-    const double *stopwatch; /* if only part of a run counts: the seconds of that part, summed */
-    bool cold;               /* the caches are emptied before each run */
-    size_t threads;
-    size_t items;   /* operations in one run; 0 stands for 1 */
-    size_t repeats; /* runs in one round */
-    double seconds; /* for one operation, in the best round */
-} job;
 
 typedef struct job_list {
     job *jobs;
@@ -79,7 +62,8 @@ bool listed(const char *list, const char *word);
 void add_job(job_list *list, job new_job);
 void add_if_wanted(job_list *list, const selection *wanted, job row, const char *operation,
                    bool (*run)(void *));
-void run_job(const job *target, size_t times);
+/* For the outcome of run_job() or time_round(). */
+void require_ran(const job *target, bool ran);
 
 /* evp.c */
 OSSL_LIB_CTX *openssl_library(void);
@@ -106,6 +90,8 @@ void add_ed25519_peer_jobs(job_list *list, const selection *wanted);
 void add_peer_jobs(job_list *list, const selection *wanted);
 
 /* tls.c. Each adds a job for every configuration file that knows the names. */
+#define DROPIN "kummer-dropin.cnf"
+void add_baseline_configuration(const char *folder);
 void add_handshake_jobs(job_list *list, const selection *wanted, const char *group,
                         const char *key_type);
 void add_loading_jobs(job_list *list, const selection *wanted, const char *key_type);
@@ -114,7 +100,6 @@ void add_loading_jobs(job_list *list, const selection *wanted, const char *key_t
 job_list time_on_threads(const job_list *copies, size_t limit, double budget);
 
 /* timer.c. time_jobs() sets every job's `seconds`, and returns the length of a core cycle. */
-double now(void);
 double time_jobs(job_list *list, double budget);
 
 /* report.c. The first job is the unit U. */

@@ -83,9 +83,8 @@ void add_if_wanted(job_list *list, const selection *wanted, job row, const char 
         add_job(list, row);
 }
 
-void run_job(const job *target, size_t times)
+void require_ran(const job *target, bool ran)
 {
-    for (size_t i = 0; i < times; i++)
-        if (!target->run(target->state))
-            fail("%s %s (%s) failed", target->algorithm, target->operation, target->code);
+    if (!ran)
+        fail("%s %s (%s) failed", target->algorithm, target->operation, target->code);
 }

@@ -6,6 +6,10 @@
 
 #include "bench.h"
 
+enum {
+    WIDEST_PASS = 512 /* BBK251 has an item in each bit of a vector */
+};
+
 /* A signature under each of many keys. */
 typedef struct signed_batch {
     kummer_verifying_key keys[BATCH_SIZE];
@@ -19,14 +23,15 @@ typedef struct library_state {
     kummer_signing_key signing_key;
     kummer_verifying_key verifying_key;
     signed_batch *batch; /* made at its first use */
+    size_t count;        /* of a batch of keys or secrets */
     size_t turn;
     uint8_t point[2 * KUMMER_MAX_KEY_SIZE];
     uint8_t messages[MESSAGES][MESSAGE_SIZE];
     uint8_t signatures[MESSAGES][KUMMER_MAX_SIGNATURE_SIZE];
-    uint8_t private_keys[BATCH_SIZE * KUMMER_MAX_KEY_SIZE];
-    uint8_t peers[BATCH_SIZE * KUMMER_MAX_KEY_SIZE];
-    uint8_t output[BATCH_SIZE * KUMMER_MAX_KEY_SIZE];
-    kummer_status statuses[BATCH_SIZE];
+    uint8_t private_keys[WIDEST_PASS * KUMMER_MAX_KEY_SIZE];
+    uint8_t peers[WIDEST_PASS * KUMMER_MAX_KEY_SIZE];
+    uint8_t output[WIDEST_PASS * KUMMER_MAX_KEY_SIZE];
+    kummer_status statuses[WIDEST_PASS];
 } library_state;
 
 typedef struct hasher {
@@ -73,7 +78,7 @@ static bool public_key_batch(void *opaque)
     library_state *s = opaque;
 
     return kummer_public_key_batch(&s->algorithm, s->output, s->statuses, s->private_keys,
-                                   BATCH_SIZE) == KUMMER_OK;
+                                   s->count) == KUMMER_OK;
 }
 
 static bool shared_secret_batch(void *opaque)
@@ -81,7 +86,7 @@ static bool shared_secret_batch(void *opaque)
     library_state *s = opaque;
 
     return kummer_shared_secret_batch(&s->algorithm, s->output, s->statuses, s->private_keys,
-                                      s->peers, BATCH_SIZE) == KUMMER_OK;
+                                      s->peers, s->count) == KUMMER_OK;
 }
 
 static bool point_multiply(void *opaque)
@@ -186,6 +191,7 @@ static library_state *state_for(const library_state *inputs, const kummer_algori
     s->algorithm = *algorithm;
     if (s->algorithm.signature_size != 0)
         REQUIRE(signing_key_init(s) && verifying_key_init(s));
+    s->count = BATCH_SIZE;
     s->turn = 0;
     memset(s->output, 0, sizeof s->output);
     return s;
@@ -219,7 +225,7 @@ static const library_state *make_inputs(const kummer_algorithm *algorithm)
     }
     /* The time of a constant-time batch does not depend on its peers, so one serves for all. */
     REQUIRE(public_key(s));
-    for (size_t i = 0; i < BATCH_SIZE; i++)
+    for (size_t i = 0; i < WIDEST_PASS; i++)
         memcpy(s->peers + i * algorithm->public_size, s->output, algorithm->public_size);
     if (kummer_kernel_name(algorithm, KUMMER_POINT_FROM_KEY) != NULL)
         REQUIRE(kummer_point_from_key(algorithm, s->point, s->peers, 0) == KUMMER_OK);
@@ -235,7 +241,7 @@ static void add(job_list *list, const operation *op, library_state *state, const
                         .backend = kummer_backend_names[backend],
                         .run = op->run,
                         .state = state,
-                        .items = op->twin != NULL ? BATCH_SIZE : 1});
+                        .items = op->twin != NULL ? state->count : 1});
 }
 
 /* A glance, so that nobody tunes a broken kernel. The tests do the real comparing. */
@@ -258,6 +264,15 @@ static bool is_wanted(const selection *wanted, const operation *op)
            (op->served == KUMMER_POINT_MULTIPLY && listed(wanted->operations, "legendre"));
 }
 
+/* A pass takes as long half empty as full. */
+static size_t in_full_passes(size_t width)
+{
+    const size_t count = width > 0 ? (BATCH_SIZE + width - 1) / width * width : BATCH_SIZE;
+
+    REQUIRE(count <= WIDEST_PASS);
+    return count;
+}
+
 bool add_kernel_jobs(job_list *list, const selection *wanted, const kummer_algorithm *algorithm)
 {
     const library_state *inputs = make_inputs(algorithm);
@@ -272,6 +287,8 @@ bool add_kernel_jobs(job_list *list, const selection *wanted, const kummer_algor
                 continue;
             library_state *state = state_for(inputs, &kernel.algorithm);
 
+            if (op->served != KUMMER_VERIFY_BATCH)
+                state->count = in_full_passes(kernel.batch_maximum);
             if (!agrees_with_portable(op, state, inputs)) {
                 fprintf(stderr, "kummer-bench: %s %s: the kernel %s gives a wrong result\n",
                         algorithm->name, op->name, kernel.name);

@@ -39,8 +39,10 @@ static job_list gather(const options *given)
     add_evp_jobs(&list, &(selection){.operations = "derive"}, stock, "X25519", false);
     for (const char *const *name = given->names; *name != NULL; name++)
         add_name(&list, given, *name);
-    if (given->mode == IN_TLS)
+    if (given->mode == IN_TLS) {
         add_loading_jobs(&list, &given->wanted, given->certificate);
+        add_loading_jobs(&list, &given->wanted, "X25519");
+    }
     if (given->peers)
         add_peer_jobs(&list, &given->wanted);
     /* U stays warm, so its cold twin is a job of its own. */
@@ -71,6 +73,8 @@ int main(int argc, char **argv)
     stock = openssl_library();
     if (given.mode == THROUGH_EVP)
         with_kummer = kummer_library(given.module);
+    if (given.mode == IN_TLS && given.baseline != NULL)
+        add_baseline_configuration(given.baseline);
 
     job_list list = gather(&given);
     const double cycle = time_jobs(&list, alone);

@@ -26,12 +26,12 @@ static const char usage[] =
     "  -f, --files LIST        the same, under these only: openssl, kummer-tls.cnf and so on\n"
     "  -c, --certificate NAME  the type of the server's key with --tls (default P-256)\n"
     "  -p, --peers             add other libraries (see bench/peers/install)\n"
-    "  -B, --baseline FOLDER   add another build's module and library, and give our times as\n"
-    "                          shares of its\n"
+    "  -B, --baseline FOLDER   add another build's module and library, or with --tls its\n"
+    "                          drop-in, and give our times as shares of its\n"
     "  -C, --cold              empty the caches before each operation\n"
     "  -T, --threads N         run each job on 1, 2, 4 ... N threads\n"
     "  -o, --operation LIST    \"all\" or some of those below; a batch's figures are for one of\n"
-    "                          its 128 operations\n"
+    "                          its 128 operations, or of as many more as fill a kernel's pass\n"
     "  -b, --backend LEVEL     portable, avx2, avx512 or ifma: sets KUMMER_BACKEND; with -k, a\n"
     "                          list of the levels whose kernels to time\n"
     "  -t, --seconds N         the time for the whole run (default 2)\n"
@@ -115,7 +115,7 @@ static void take_option(options *given, int letter)
         break;
     case 'f':
         given->wanted.configurations = optarg;
-        check_list("file", optarg, "openssl,kummer-dropin.cnf,kummer-tls.cnf,kummer.cnf");
+        check_list("file", optarg, "openssl," DROPIN ",kummer-tls.cnf,kummer.cnf," BASELINE);
         /* fall through */
     case 's':
         given->mode = IN_TLS;
@@ -214,8 +214,8 @@ options parse_options(int argc, char **argv)
     for (int c; (c = getopt_long(argc, argv, "kn:sf:c:pB:CT:o:b:t:m:jh", known, NULL)) != -1;)
         take_option(&given, c);
     given.names = known_names(optind < argc ? (const char *const *)argv + optind : usual_names);
-    if (given.baseline != NULL && given.mode != THROUGH_EVP)
-        fail("--baseline works through EVP only, not with --kernels or --tls");
+    if (given.baseline != NULL && given.mode == EACH_KERNEL)
+        fail("--baseline cannot reach another build's kernels");
     if (given.cold && given.threads > 0)
         fail("--cold times one thread");
     settle_operations(&given);

@@ -31,15 +31,18 @@ void print_table(const job_list *list, double cycle)
 
 void print_json(const job_list *list, double cycle)
 {
-    printf("{\n  \"openssl\": \"%s\",\n  \"backend\": \"%s\",\n  \"estimated_ghz\": %.3f,\n"
+    printf("{\n  \"kummer\": \"%s\",\n  \"openssl\": \"%s\",\n  \"backend\": \"%s\",\n  "
+           "\"estimated_ghz\": %.3f,\n"
            "  \"results\": [",
-           OpenSSL_version(OPENSSL_VERSION_STRING), kummer_backend_name(), 1e-9 / cycle);
+           kummer_version(), OpenSSL_version(OPENSSL_VERSION_STRING), kummer_backend_name(),
+           1e-9 / cycle);
     for (const job *row = list->jobs; row < list->jobs + list->count; row++)
         printf("%s\n    {\"algorithm\": \"%s\", \"operation\": \"%s\", \"code\": \"%s\", "
-               "\"backend\": \"%s\", \"threads\": %zu, \"cycles\": %.0f, \"per_second\": %.1f, "
+               "\"backend\": \"%s\", \"threads\": %zu, \"items\": %zu, \"cycles\": %.0f, "
+               "\"per_second\": %.1f, "
                "\"u\": %.4f, \"share\": %.4f}",
                row == list->jobs ? "" : ",", row->algorithm, row->operation, row->code,
-               backend_of(row), row->threads, row->seconds / cycle, 1 / row->seconds,
+               backend_of(row), row->threads, row->items, row->seconds / cycle, 1 / row->seconds,
                row->seconds / list->jobs[0].seconds, share_of_baseline(list, row));
     puts("\n  ]\n}");
 }

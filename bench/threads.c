@@ -20,10 +20,11 @@ static void *work(void *opaque)
 {
     worker *self = opaque;
 
-    run_job(self->task, 1); /* a new thread first sets up its random generators */
+    /* A new thread first sets up its random generators. */
+    require_ran(self->task, run_job(self->task, 1));
     pthread_barrier_wait(self->gate);
     self->start = now();
-    run_job(self->task, self->repeats);
+    require_ran(self->task, run_job(self->task, self->repeats));
     self->end = now();
     return NULL;
 }

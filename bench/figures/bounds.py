@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,14 +25,14 @@ PRIME_CURVES = ("KL2519", "X25519", "KL2663", "KL448", "X448", "KL5211", "M15040
 
 
 def _main_loop(library: Path, function: str) -> list[tuple[str, str]]:
-    """The mnemonics and operands under the longest backward branch."""
+    """The mnemonics and operands under the longest backward branch, if there is one."""
     command = ["objdump", f"--disassemble={function}", "--no-show-raw-insn", str(library)]
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     lines = re.findall(r"^ *(\w+):\t(\w+) *(.*)", text, re.M)
     code = [(int(address, 16), name, operands) for address, name, operands in lines]
     jumps = [(int(to.split()[0], 16), at) for at, name, to in code if name.startswith("j")]
     if not jumps:
-        raise RuntimeError(f"{library} has no loop in {function}")
+        return []
     start, end = max(jumps, key=lambda jump: jump[1] - jump[0])
     return [(name, operands) for at, name, operands in code if start <= at <= end]
 
@@ -42,21 +43,24 @@ def _takes_a_unit(name: str, operands: str) -> bool:
     return name.startswith("v") and not name.startswith("vmov") and not zeroes
 
 
-def _binary_kernel(build: Path, backend: str) -> str:
+def _kernels(build: Path, backend: str) -> dict[str, str]:
     """Which one serves a backend depends on the CPU, so the trace is asked."""
-    command = [str(build / "kummer-bench"), "-t0", "-oderive", f"--backend={backend}", "BKL251"]
+    command = [str(build / "kummer-bench"), "-t0", "-oderive", f"--backend={backend}"]
+    command += [*PRIME_CURVES, "BKL251"]
     traced = {**os.environ, "KUMMER_TRACE": "1"}
     trace = subprocess.run(command, env=traced, capture_output=True, text=True, check=True).stderr
-    kernel = re.findall(r"BKL251 derive kernel=(\w+)", trace)[0]
-    return "avx512" if kernel == "icelake" else kernel  # whose ladder it borrows
+    return dict(re.findall(r"(\S+) derive kernel=(\w+)", trace))
 
 
 def _loops(build: Path, backend: str) -> Iterator[tuple[str, str, str, float]]:
     """(algorithm, operation, function, rounds for each operation)"""
-    for name in PRIME_CURVES:
-        yield name, "derive", f"{LADDERS[name].symbol}_ladder_{backend}", LADDERS[name].scalar.bits
+    kernels = _kernels(build, backend)
+    for group in (LADDERS[name] for name in PRIME_CURVES):
+        function = f"{group.symbol}_ladder_{kernels[group.name]}"
+        yield group.name, "derive", function, group.scalar.bits
     binary_rounds = LADDERS["BKL251"].scalar.bits
-    yield "BKL251", "derive", f"binary_ladder_{_binary_kernel(build, backend)}", binary_rounds
+    binary = kernels["BKL251"].replace("icelake", "avx512")  # whose ladder it borrows
+    yield "BKL251", "derive", f"binary_ladder_{binary}", binary_rounds
     if backend == "ifma":
         yield "FourQ", "derive", "fourq_walk_ifma", DIGITS - 1  # the top digit starts the sum
         yield "BKL251", "derive-batch", "binary_ladder_ifmax4", binary_rounds / 4
@@ -70,6 +74,9 @@ def count(build: Path, backend: str) -> Iterator[Loop]:
     """For x86-64. bench/arm-model does the like for aarch64."""
     for algorithm, operation, function, rounds in _loops(build, backend):
         code = _main_loop(build / "libkummer.so", f"kummer_{function}")
+        if not code:  # a kernel may borrow another's routine
+            print(f"No bound for {algorithm}: kummer_{function} has no loop", file=sys.stderr)
+            continue
         busy = [name for name, operands in code if _takes_a_unit(name, operands)]
         carry_less = sum(name.startswith("vpclmul") for name in busy)
         multiplies = sum(name.startswith(("vpmul", "vpmadd")) for name in busy)

@@ -100,7 +100,10 @@ def draw(results: Results, folder: Path) -> None:
     exchange = {"derive": "Shared secret", "keygen": "Key generation"}
     signing = {"sign": "Sign", "verify": "Verify", "verify-once": "Verify, under a new key"}
     batches = {f"{op}-batch": f"{title}, each in a batch" for op, title in exchange.items()}
-    sides = {side: results.select("tls", operation=f"tls-{side}") for side in ("client", "server")}
+    sides = {
+        side: [r for r in results.select("tls", operation=f"tls-{side}") if r.code != "baseline"]
+        for side in ("client", "server")
+    }
 
     _bars(results, folder / "faceoff.png", panels(small, exchange))
     _bars(results, folder / "large-groups.png", panels(large, exchange))

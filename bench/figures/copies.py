@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
 import subprocess
@@ -21,6 +22,18 @@ def _output(*command: object, stdin: bytes = b"") -> bytes:
     return done.stdout
 
 
+def _copy_provider(build: Path, copy: Path) -> None:
+    """With configurations that name the copy."""
+    (copy / "conf").mkdir(parents=True)
+    shutil.copy(build / "kummer.so", copy)
+    quoted = re.sub(r"([\\$#\"'`])", r"\\\1", str(copy / "kummer.so"))
+    for file in build.glob("conf/*.cnf"):
+        text = re.sub(
+            r"^module =.*", lambda _: f'module = "{quoted}"', file.read_text(), flags=re.M
+        )
+        (copy / "conf" / file.name).write_text(text)
+
+
 @contextmanager
 def fresh(build: Path, baseline: Path | None = None) -> Iterator[Path]:
     """A folder laid out like the build, with OpenSSL's libraries in it and `baseline` under it.
@@ -30,25 +43,35 @@ def fresh(build: Path, baseline: Path | None = None) -> Iterator[Path]:
     """
     with tempfile.TemporaryDirectory(dir=build, prefix="copy-") as name:
         copy = Path(name)
-        for folder in "conf", "peers", "baseline":
-            (copy / folder).mkdir()
+        _copy_provider(build, copy)
+        (copy / "peers").mkdir()
         linked = _output("ldd", build / "kummer-bench").decode()
         openssl = re.findall(r"lib(?:crypto|ssl)\.so\S* => (.*) \(", linked)
-        for file in build / "kummer-bench", build / "kummer.so", *openssl:
+        for file in build / "kummer-bench", *openssl:
             shutil.copy(file, copy)
         for file in build.glob("peers/*.so"):
             shutil.copy(file, copy / "peers")
-        for file in build.glob("conf/*.cnf"):
-            text = file.read_text().replace('/kummer.so"', f'/{copy.name}/kummer.so"')
-            (copy / "conf" / file.name).write_text(text)
         if baseline:
-            for file in baseline / "kummer.so", baseline / "libkummer.so":
-                shutil.copy(file, copy / "baseline")
+            _copy_provider(baseline, copy / "baseline")
+            shutil.copy(baseline / "libkummer.so", copy / "baseline")
         yield copy
 
 
-def of_commit(commit: str, build: Path) -> tuple[str, Path]:
-    """Builds a commit under `build`, once, for the same OpenSSL. Returns its short name too."""
+def _build_like(source: Path, built: Path, model: Path) -> None:
+    """Once, and for the same OpenSSL as `model`."""
+    if (built / "done").exists():
+        return
+    print(f"Building {built}", file=sys.stderr)
+    openssl = re.findall(r"^OPENSSL_ROOT_DIR:.*", (model / "CMakeCache.txt").read_text(), re.M)
+    settings = *openssl, f"KUMMER_GENERATED_DIR={source / 'build' / 'generated'}"
+    _output("cmake", "-S", source, "-B", built, *(f"-D{line}" for line in settings))
+    targets = "kummer_provider", "kummer_library"
+    _output("cmake", "--build", built, "-j", len(os.sched_getaffinity(0)), "--target", *targets)
+    (built / "done").touch()
+
+
+def of_commit(commit: str, build: Path, later: Path | None) -> tuple[str, Path]:
+    """A commit's short name, and a build of it that has a counterpart of `later` inside."""
     revision = "--verify", "--short=7", "--end-of-options", f"{commit}^{{commit}}"
     try:
         name = _output("git", "-C", ROOT, "rev-parse", *revision).decode().strip()
@@ -56,13 +79,10 @@ def of_commit(commit: str, build: Path) -> tuple[str, Path]:
         raise ValueError(f"the baseline {commit} is neither a folder nor a commit") from None
     source = build / "baselines" / name
     built = source / "build"
-    if not (built / "done").exists():
-        print(f"Building {name} in {source}", file=sys.stderr)
+    if not built.exists():
         source.mkdir(parents=True, exist_ok=True)
         _output("tar", "-x", "-C", source, stdin=_output("git", "-C", ROOT, "archive", name))
-        cache = (build / "CMakeCache.txt").read_text()
-        openssl = re.findall(r"^OPENSSL_ROOT_DIR:.*", cache, re.M)
-        _output("cmake", "-S", source, "-B", built, *(f"-D{line}" for line in openssl))
-        _output("cmake", "--build", built, "-j", "--target", "kummer_provider", "kummer_library")
-        (built / "done").touch()
+    _build_like(source, built, build)
+    if later:
+        _build_like(source, built / later.name, later)
     return name, built

@@ -16,7 +16,7 @@ from typing import Any
 
 from generator.table import GROUPS, HYBRIDS, SIGNATURES
 
-from . import bounds, copies, nginx, trust
+from . import bounds, copies, programs, trust
 from .contests import CONTESTS
 from .results import Results, Row
 
@@ -35,6 +35,12 @@ class Builds:
     later: Path | None = None  # the same code, for a later OpenSSL
     baseline: Path | None = None
 
+    @property
+    def later_baseline(self) -> Path | None:
+        """A baseline holds it as our build holds `later`."""
+        folder = self.baseline / self.later.name if self.baseline and self.later else None
+        return folder if folder and (folder / "kummer.so").exists() else None
+
 
 @dataclass(frozen=True)
 class Run:
@@ -43,6 +49,7 @@ class Run:
     weight: float  # its share of the time
     options: str
     names: str = ""  # none stands for the usual ones
+    use: programs.Use | None = None  # in place of kummer-bench
 
 
 def _bench(build: Path, seconds: float, arguments: str, baseline: Path | None = None) -> Any:
@@ -56,9 +63,14 @@ def _bench(build: Path, seconds: float, arguments: str, baseline: Path | None = 
     return json.loads(done.stdout)
 
 
-def _nginx(build: Path, seconds: float) -> Any:
-    with copies.fresh(build) as copy:
-        return nginx.measure(build, copy / "conf", seconds)
+def _build_for(results: Results, builds: Builds, use: programs.Use) -> tuple[str, Path] | None:
+    """The program's full name, and the build for its OpenSSL, if both are here."""
+    if releases := use.program.releases(builds.ours):
+        own, openssl = releases
+        for release, build in (results.openssl, builds.ours), (results.later_openssl, builds.later):
+            if build and release.startswith(f"{openssl}."):
+                return f"{use.program.name} {own}, OpenSSL {openssl}", build
+    return None
 
 
 def medians(part: str, answers: list[Any]) -> list[Row]:
@@ -73,21 +85,27 @@ def medians(part: str, answers: list[Any]) -> list[Row]:
             "spread": trust.spread([row["u"] for row in same]),
         }
         rows.append(Row(part=part, **middle | figures))
-    return rows
+    return trust.with_sums_checked(rows)
 
 
 def _measure(results: Results, builds: Builds, run: Run, seconds: float) -> list[Row]:
     """Others' figures are kept from the runs of our best backend, to compare like with like."""
-    if run.part == "nginx":
-        answers = [_nginx(builds.ours, seconds / PROCESSES) for _ in range(PROCESSES)]
+    if run.use and (found := _build_for(results, builds, run.use)):
+        where = *found, run.use.program.prefix(builds.ours)
+        answers = [programs.measure(run.use, *where, seconds / PROCESSES) for _ in range(PROCESSES)]
         return [replace(row, run=run.title) for row in medians(run.part, answers)]
-    build = builds.later if builds.later and run.part.startswith("later") else builds.ours
-    baseline = builds.baseline if run.part.endswith("evp") else None
+    build, baseline = builds.ours, builds.baseline
+    if builds.later and run.part.startswith("later"):
+        build, baseline = builds.later, builds.later_baseline
+    if not run.part.endswith(("evp", "tls")):
+        baseline = None
     arguments = f"{run.options} {run.names}"
     answers = [_bench(build, seconds / PROCESSES, arguments, baseline) for _ in range(PROCESSES)]
     rows = medians(run.part, answers)[0 if run.part == "evp" else 1 :]  # U is listed once
     is_best = answers[0]["backend"] == results.backend
-    kept = [row for row in rows if row.code != "baseline" and (row.backend or is_best)]
+    kept = [row for row in rows if row.backend or is_best]
+    if run.part.endswith("evp"):  # where a share says all
+        kept = [row for row in kept if row.code != "baseline"]
     return [replace(row, run=run.title) for row in kept]
 
 
@@ -100,7 +118,7 @@ def _cpu() -> str:
     )
 
 
-def _plan(results: Results) -> list[Run]:
+def _plan(results: Results, builds: Builds) -> list[Run]:
     """Batches and contests get runs of their own, as a crowd leaves each job few turns."""
     runs = []
     for backend in results.backends:
@@ -116,6 +134,7 @@ def _plan(results: Results) -> list[Run]:
                 f"{options} -o keygen-batch,derive-batch,verify-batch",
             ),
         ]
+    ed25519 = "--tls -c Ed25519 -o tls-client,tls-server,tls-both"
     release = results.later_openssl or results.openssl
     later = "later-" * bool(results.later_openssl)
     if tuple(map(int, release.split(".")[:2])) >= (3, 5):
@@ -124,9 +143,12 @@ def _plan(results: Results) -> list[Run]:
             Run(
                 f"KEMs on {release}", f"{later}evp", 1, "-o encap,decap", f"KL2519 {HYBRID_GROUPS}"
             ),
-            Run(f"handshakes on {release}", f"{later}tls", 5, "--tls", groups),
+            Run(f"handshakes on {release}", f"{later}tls", 12, "--tls", groups),
         ]
-    sides = "tls-client,tls-server,tls-both"
+    if later:
+        runs += [
+            Run(f"Ed25519 certificates on {release}", "later-ed25519-tls", 2, ed25519, "X25519")
+        ]
     threads = f"--threads={len(os.sched_getaffinity(0))}"
     entrants = [entrant for contest in CONTESTS for entrant in (contest.first, contest.second)]
     curves = " ".join(dict.fromkeys(name for name, _ in entrants))
@@ -135,12 +157,17 @@ def _plan(results: Results) -> list[Run]:
         *runs,
         Run("cold caches", "cold", 4, "--cold -o keygen,derive", COLD_GROUPS),
         Run("the papers' contests", "kernels", 6, f"--kernel={kernels} -o keygen,derive", curves),
-        Run("each kernel", "kernels", 6, "--kernels"),
-        Run("handshakes and loading", "tls", 8, "--tls", TLS_GROUPS),
-        Run("Ed25519 certificates", "ed25519-tls", 1, f"--tls -c Ed25519 -o {sides}", "X25519"),
+        Run("BKL251's batches", "kernels", 3, "--kernels -o keygen-batch,derive-batch", "BKL251"),
+        Run("each kernel", "kernels", 2, "--kernels -o keygen,derive,sign,verify"),
+        Run("handshakes and loading", "tls", 16, "--tls", TLS_GROUPS),
+        Run("Ed25519 certificates", "ed25519-tls", 2, ed25519, "X25519"),
         Run("threads", "threads", 2, threads, "X25519 KL2519"),
         Run("handshakes on threads", "threads", 2, f"{threads} --tls -o tls-both", "X25519 KL2519"),
-        *[Run("nginx", "nginx", 8, "")] * (not nginx.obstacle(results.openssl)),
+        *(
+            Run(use.title, "programs", use.weight, "", use=use)
+            for use in programs.USES
+            if _build_for(results, builds, use)
+        ),
     ]
 
 
@@ -158,7 +185,7 @@ def _settle(results: Results, builds: Builds, run: Run, doubtful: list[Row]) -> 
 def retry(results: Results, builds: Builds, seconds: float) -> None:
     """Measures again what its processes disagreed on, until they agree or the time is up."""
     deadline = time.monotonic() + seconds
-    runs = [run for run in _plan(results) if run.title in {row.run for row in results.rows}]
+    runs = [run for run in _plan(results, builds) if run.title in {row.run for row in results.rows}]
     while runs and trust.doubtful(results.rows) and time.monotonic() < deadline:
         for run in runs:
             doubtful = [row for row in trust.doubtful(results.rows) if row.run == run.title]
@@ -170,18 +197,19 @@ def retry(results: Results, builds: Builds, seconds: float) -> None:
 def everything(builds: Builds, seconds: float) -> Results:
     build = builds.ours
     first = _bench(build, 0.3, "-o derive KL2519", builds.baseline)
-    results = Results(_cpu(), first["openssl"], first["backend"])
+    results = Results(_cpu(), first["openssl"], first["backend"], kummer=first["kummer"])
     if builds.later:
         results.later_openssl = _bench(builds.later, 0, "-o derive KL2519")["openssl"]
     for backend in results.backends[1:] if results.backend != "neon" else ():
         results.loops += bounds.count(build, backend)
-    runs = _plan(results)
+    runs = _plan(results, builds)
     share = seconds / sum(run.weight for run in runs)
     for number, run in enumerate(runs, 1):
         print(f"[{number}/{len(runs)}] {run.title}", file=sys.stderr)
         known = {row.identity for row in results.rows}
         rows = _measure(results, builds, run, share * run.weight)
         results.rows += [row for row in rows if row.identity not in known]
-    if obstacle := nginx.obstacle(results.openssl):
-        print("nginx", obstacle, file=sys.stderr)
+    for use in programs.USES:
+        if not any(run.use is use for run in runs):
+            print(f"Not installed, or not on a build's OpenSSL: {use.title}", file=sys.stderr)
     return results

@@ -13,8 +13,8 @@ BACKENDS = ("portable", "avx2", "avx512", "ifma")
 class Row:
     """One line of kummer-bench.
 
-    `part` is "evp", "cold", "kernels", "tls", "ed25519-tls", "threads" or "nginx"; or "later-evp"
-    or "later-tls", which ran on the later OpenSSL release.
+    `part` is "evp", "cold", "kernels", "tls", "ed25519-tls", "threads" or "programs". With
+    "later-" before it, it ran on the later OpenSSL release.
     """
 
     part: str
@@ -24,6 +24,7 @@ class Row:
     per_second: float
     backend: str = ""
     threads: int = 1
+    items: int = 1  # operations in one call
     cycles: float = 0
     u: float = 0
     share: float = 0  # of the baseline's time, if that was measured
@@ -32,7 +33,9 @@ class Row:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        return self.part, self.algorithm, self.operation, self.code, self.backend, self.threads
+        use = self.run if self.part == "programs" else ""
+        what = self.part, use, self.algorithm, self.operation
+        return *what, self.code, self.backend, self.threads
 
     @property
     def microseconds(self) -> float:
@@ -60,6 +63,7 @@ class Results:
     loops: list[Loop] = field(default_factory=list)
     later_openssl: str = ""
     baseline: str = ""  # a commit, or a build's folder
+    kummer: str = ""  # its version
 
     @property
     def backends(self) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""The figures as Markdown, one section for each marker in docs/performance.md."""
+"""The figures as Markdown, in sections that pages.py puts in place."""
 
 from __future__ import annotations
 
@@ -8,26 +8,37 @@ from collections.abc import Iterable
 from generator.rows import Group, KummerLine, MontgomeryCurve
 from generator.table import EDDSA, GROUPS, SIGNATURES
 
-from . import handshakes
+from . import handshakes, programs, trust
 from .contests import contests
 from .markdown import count, in_u, table
 from .papers import PUBLISHED
 from .results import Loop, Results, Row
-from .targets import SHARES, TARGETS, share_target
+from .targets import FLOORS, TARGETS, check, share_target
 
 SIGNING = "keygen", "sign", "verify", "verify-once", "verify-batch"
+CHIEF = [
+    ("derive", "X25519 KL2519 BKL251 FourQ X448 KL448 KL5211"),
+    ("keygen", "X25519 KL2519 X448"),
+    ("sign", "Ed25519 Ed448 qDSA-KL2519 SchnorrQ"),
+    ("verify", "Ed25519 Ed448 qDSA-KL2519 SchnorrQ"),
+    ("verify-once", "Ed25519 Ed448"),
+    ("derive-batch", "X25519 KL2519 BKL251"),
+]
 LEVELS = {128: range(200, 300), 224: range(400, 500), 256: range(500, 600)}  # by a field's bits
 
 
 def _machine(results: Results) -> str:
     unit = results.others("derive")[0]
     ghz = unit.cycles / unit.microseconds / 1000
-    return (
-        f"{results.cpu} at an estimated {ghz:.1f} GHz, OpenSSL {results.openssl}"
-        + f" and, where it says so, {results.later_openssl}" * bool(results.later_openssl)
-        + "."
-        f"\nU is {unit.microseconds:.1f} µs, or {count(unit.cycles)} cycles."
+    text = (
+        f"kummer {results.kummer} on {results.cpu} at an estimated {ghz:.1f} GHz, with the"
+        f" `{results.backend}` backend. OpenSSL is {results.openssl}"
+        + f", and the later one {results.later_openssl}" * bool(results.later_openssl)
+        + f". U is {unit.microseconds:.1f} µs, or {count(unit.cycles)} cycles."
     )
+    if unsteady := trust.doubtful(results.rows):
+        text += f" The runs behind {len(unsteady)} of {count(len(results.rows))} figures disagreed."
+    return textwrap.fill(text, 100, break_on_hyphens=False)
 
 
 def _headline(results: Results) -> str:
@@ -36,7 +47,7 @@ def _headline(results: Results) -> str:
     best = min(rivals, key=lambda row: row.u)
     uses_ifma = ", on IFMA too" * (best.code == "verified-garbage" and results.backend == "ifma")
     text = (
-        f"On {results.cpu}, with the `{results.backend}` backend, a KL2519 derivation runs at"
+        f"With the `{results.backend}` backend, a KL2519 derivation runs at"
         f" {1 / line.u:.2f} times the speed of OpenSSL's X25519, {best.u / line.u:.2f} times that"
         f" of the fastest other X25519 measured ({best.code}{uses_ifma}), and"
         f" {ours.u / line.u:.2f} times that of our own X25519."
@@ -45,21 +56,22 @@ def _headline(results: Results) -> str:
 
 
 def _ours(results: Results, names: Iterable[str], *operations: str) -> str:
-    """U on each backend beside the targets, and cycles beside the papers'."""
+    """U on each backend beside the floors, and cycles beside the papers'."""
     counted = [b for b in results.backends if b in ("avx2", results.backend)]
 
     def cells(name: str, operation: str) -> list[str]:
-        target = TARGETS.get((name, operation))
+        floor = FLOORS.get((name, operation))
         row = [name if len(operations) == 1 else f"{name} {operation}"]
         for backend in results.backends:
             u = results.ours(name, operation, backend).u
-            row += [in_u(u) + "†" * (u > ((target and target.on(backend)) or u))]
-        row += [f"{target.without_ifma:.2f} / {target.with_ifma:.2f}" if target else ""]
+            row += [in_u(u) + "†" * (u > ((floor and floor.on(backend)) or u))]
+        aims = (floor.without_ifma, floor.with_ifma) if floor else ()
+        row += [" / ".join(f"{aim:.2f}" if aim else "none" for aim in aims)]
         row += [count(results.ours(name, operation).per_second)]
         row += [count(results.ours(name, operation, backend).cycles) for backend in counted]
         return [*row, PUBLISHED.get((name, operation), "")]
 
-    heads = ["", *results.backends, "Target", "Per second", *(f"Cycles, {b}" for b in counted)]
+    heads = ["", *results.backends, "Floor", "Per second", *(f"Cycles, {b}" for b in counted)]
     return table([*heads, "Paper"], (cells(n, op) for n in names for op in operations))
 
 
@@ -101,8 +113,8 @@ def _face_off(results: Results) -> str:
 def _bitsliced(results: Results) -> str:
     rows = [r for r in results.select("kernels", algorithm="BKL251") if "batch" in r.operation]
     return table(
-        ["Operation", "Kernel", "Backend", "U", "Cycles"],
-        ([r.operation, r.code, r.backend, in_u(r.u), count(r.cycles)] for r in rows),
+        ["Operation", "Kernel", "Backend", "Items", "U", "Cycles"],
+        ([r.operation, r.code, r.backend, str(r.items), in_u(r.u), count(r.cycles)] for r in rows),
         text_columns=3,
     )
 
@@ -145,11 +157,34 @@ def _shares(results: Results) -> str:
         return f"{row.share:.2f}" + (f"{'†' * (row.share > aim)} ({aim:.2f})" if aim else "")
 
     lines = []
-    for part, name, operation in SHARES:
-        rows = results.select(part, algorithm=name, operation=operation)
+    for name, operation in TARGETS:
+        rows = results.select("evp", algorithm=name, operation=operation)
         if cells := {row.backend: cell(row) for row in rows if row.share}:
             lines += [[f"{name} {operation}", *(cells.get(b, "") for b in results.backends)]]
     return table([f"Against {results.baseline}", *results.backends], lines)
+
+
+def _missed(results: Results) -> str:
+    return "\n".join(f"- {each}" for each in check(results) if not each.met) or "None."
+
+
+def _operations(results: Results) -> str:
+    """The few figures that most readers want, each beside OpenSSL's and the best other code's."""
+
+    def cells(name: str, operation: str) -> list[str]:
+        rivals = [row for row in results.others(operation) if row.algorithm == name]
+        stock = [in_u(row.u) for row in rivals if row.code == "openssl"]
+        peers = sorted((row for row in rivals if row.code != "openssl"), key=lambda row: row.u)
+        return [
+            f"{name} {operation}",
+            *(in_u(results.ours(name, operation, backend).u) for backend in backends),
+            "".join(stock),
+            "".join(f"{in_u(row.u)}, {row.code}" for row in peers[:1]),
+        ]
+
+    backends = [backend for backend in results.backends if backend in ("avx2", results.backend)]
+    lines = [cells(name, operation) for operation, names in CHIEF for name in names.split()]
+    return table(["", *backends, "OpenSSL", "Best other code"], lines)
 
 
 def _threads(results: Results) -> str:
@@ -170,7 +205,13 @@ def sections(results: Results) -> dict[str, str]:
     return {
         "machine": _machine(results),
         "headline": _headline(results),
+        "programs": programs.headline(results),
+        "programs-in-full": programs.in_full(results),
         "gains": handshakes.gains(results),
+        "costs": handshakes.costs(results),
+        "operations": _operations(results),
+        "missed": _missed(results),
+        "handshake-shares": handshakes.against_baseline(results),
         "derive": _ours(results, groups, "derive"),
         "keygen": _ours(results, groups, "keygen"),
         "signatures": _ours(results, [s.name for s in (*EDDSA, *SIGNATURES)], *SIGNING),
@@ -184,10 +225,12 @@ def sections(results: Results) -> dict[str, str]:
         "cold": _cold(results),
         "kems": _kems(results),
         "shares": _shares(results),
-        "handshakes": handshakes.by_configuration(results, "tls", handshakes.SIDES),
-        "ed25519-handshakes": handshakes.by_configuration(results, "ed25519-tls", handshakes.SIDES),
-        "later-handshakes": handshakes.by_configuration(results, "later-tls", handshakes.SIDES),
+        **{
+            part.replace("tls", "handshakes"): handshakes.by_configuration(
+                results, part, handshakes.SIDES
+            )
+            for part in ("tls", "ed25519-tls", "later-tls", "later-ed25519-tls")
+        },
         "loading": handshakes.by_configuration(results, "tls", handshakes.FILES),
-        "nginx": handshakes.by_configuration(results, "nginx", {"connection": "Connections"}),
         "threads": _threads(results),
     }

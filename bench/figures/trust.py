@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from .results import Row
 
 LIMIT = 0.10
 # These depend on the memory and the second core, which the machine's other users share.
-LOOSER_LIMITS = {"cold": 0.30, "threads": 0.30}
+LOOSER_LIMITS = {"cold": 0.30, "threads": 0.30, "programs": 0.20}
 
 
 def spread(times: Sequence[float]) -> float:
     """The range of the times without the best and the worst, as a fraction of their median."""
     ordered = sorted(times)
     return round((ordered[-2] - ordered[1]) / ordered[len(ordered) // 2], 4)
+
+
+def with_sums_checked(rows: Sequence[Row]) -> list[Row]:
+    """A handshake takes as long as its two sides. A gap counts as disagreement, in all three."""
+    times = {(row.algorithm, row.code, row.operation): row.u for row in rows}
+
+    def gap(row: Row) -> float:
+        sides = "tls-client", "tls-server", "tls-both"
+        client, server, both = (times.get((row.algorithm, row.code, side)) for side in sides)
+        return abs(client + server - both) / both if client and server and both else 0
+
+    return [replace(row, spread=max(row.spread, round(gap(row), 4))) for row in rows]
 
 
 def _is_published(row: Row) -> bool:

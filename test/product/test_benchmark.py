@@ -9,7 +9,19 @@ from dataclasses import replace
 import pytest
 
 import needs
-from figures import copies, handshakes, markdown, measure, nginx, tables, targets, trust
+from figures import (
+    comparison,
+    connections,
+    copies,
+    handshakes,
+    markdown,
+    measure,
+    pages,
+    programs,
+    tables,
+    targets,
+    trust,
+)
 from figures.papers import PUBLISHED
 from figures.results import BACKENDS, Results, Row
 from generator.table import EDDSA, GROUPS, SIGNATURES
@@ -69,6 +81,12 @@ def test_kernels_include_the_losers():
     assert backends >= {(backend,) for backend in available_backends()[:2]}
 
 
+def test_each_batch_kernel_is_timed_full():
+    widths = ",".join(f"bbk251-{width}" for width in (128, 256, 512))
+    rows = bench("--kernel", widths, "-o", "derive-batch", "BKL251")
+    assert rows and all(row["code"] == f"bbk251-{row['items']}" for row in rows)
+
+
 def test_handshakes_and_loading_under_each_configuration():
     rows = bench("--tls", "X25519", "KL2519")
     configurations = "openssl", "kummer-dropin.cnf", "kummer-tls.cnf", "kummer.cnf"
@@ -106,15 +124,29 @@ def test_a_baseline_is_timed_beside_this_build():
         assert one["share"] == pytest.approx(other["per_second"] / one["per_second"], 0.01)
 
 
+def test_a_baselines_dropin_is_timed_beside_ours():
+    rows = bench("--baseline", BUILD.directory, "--files=kummer-dropin.cnf,baseline", "X25519")
+    ours, old = rows[:3] + rows[6:8] + rows[10:11], rows[3:6] + rows[8:10] + rows[11:]
+    assert column(old, "code") == {("baseline",)}
+    assert column(old[3:], "algorithm", "operation") == {
+        ("P-256", "load-cert"),
+        ("P-256", "load-key"),
+        ("X25519", "load-key"),
+    }
+    for one, other in zip(ours, old, strict=True):
+        assert one["share"] == pytest.approx(other["per_second"] / one["per_second"], 0.01)
+
+
 def test_a_fresh_copy_loads_nothing_from_the_build():
     with copies.fresh(BUILD.directory, BUILD.directory) as copy:
         env = {"LD_DEBUG": "files", "LD_LIBRARY_PATH": str(copy), **QUIET_LEAKS}
-        modes = "--tls -o tls-both", f"-o derive --baseline={copy.name}/baseline"
+        modes = "--tls -o tls-both", "-o derive"
         for mode in modes:
-            options = *mode.split(), "-t0", "KL2519"
+            options = *mode.split(), f"--baseline={copy.name}/baseline", "-t0", "KL2519"
             log = run(copy / "kummer-bench", *options, env=env, cwd=copy.parent).stderr
             loaded = re.findall(r"calling init: (.*(?:kummer|crypto)\.so.*)", log)
             assert len(loaded) > 1 and all(path.startswith(str(copy)) for path in loaded)
+            assert str(copy / "baseline" / "kummer.so") in loaded
     assert not copy.exists()
 
 
@@ -177,33 +209,91 @@ def test_a_second_try_counts_only_if_steadier_and_undisturbed(spread, cycles, ta
 
 
 def test_one_lucky_round_does_not_decide_between_servers():
-    assert nginx.against_the_first([[100, 125], [60, 75], [170, 120]]) == [1, 0.8]
+    assert connections.paired([(100, 80), (60, 48), (170, 190)]) == (100, 80)
 
 
-def test_figures_whose_runs_disagree_are_not_published(invented, tmp_path):
-    for folder in "bench", "docs":  # a copy, since a fault here would rewrite the manual
+@pytest.mark.parametrize(("both", "doubted"), [(10.2, False), (12, True)])
+def test_sides_that_do_not_add_up_are_doubted(both, doubted):
+    times = zip(handshakes.SIDES, (7, 3, both), strict=True)
+    rows = trust.with_sums_checked([Row("tls", "A", side, "openssl", 1, u=u) for side, u in times])
+    assert trust.doubtful(rows) == (rows if doubted else [])
+
+
+@pytest.fixture
+def publish(tmp_path):
+    """Updates a copy of the manual, since a fault here would rewrite the real one."""
+    for folder in "bench", "docs":
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "README.md", tmp_path)
     (tmp_path / "kernels").symlink_to(ROOT / "kernels")
-    command = sys.executable, tmp_path / "bench" / "faceoff", "--no-charts", "--update-docs"
-    command += "--results", tmp_path / "in.json", "--output", tmp_path
 
-    for spread, status in (0.5, 1), (0.05, 0):
-        invented.rows[-1] = replace(invented.rows[-1], spread=spread)
-        invented.save(tmp_path / "in.json")
-        result = run(*command, check=False)
-        assert (result.status, "disagree by 50%" in result.stderr) == (status, bool(status))
-        assert ("On A CPU" in (tmp_path / "README.md").read_text()) == (not status)
+    def update(results, *options):
+        results.save(tmp_path / "in.json")
+        command = sys.executable, tmp_path / "bench" / "faceoff", "--no-charts", "--update-docs"
+        files = "--results", tmp_path / "in.json", "--output", tmp_path
+        return run(*command, *files, *options, check=False)
+
+    return update
 
 
-def test_shares_have_targets_against_one_commit(invented):
-    invented.rows = [replace(r, share=0.94) if r.algorithm == "KL448" else r for r in invented.rows]
-    invented.rows = [replace(r, share=0.94) if r.algorithm == "FourQ" else r for r in invented.rows]
-    missed = {
-        v.what for v in targets.check(replace(invented, baseline=targets.BASELINE)) if not v.met
-    }
-    assert "FourQ derive on ifma" in missed and "KL448 derive on ifma" not in missed
-    assert sum(not v.met for v in targets.check(replace(invented, baseline="abcdef0"))) == 1
+def test_figures_whose_runs_disagree_are_not_published_unmarked(invented, publish, tmp_path):
+    page = tmp_path / "docs" / "results" / "a-cpu.md"
+    invented.rows[-1] = replace(invented.rows[-1], spread=0.5)
+    result = publish(invented)
+    assert result.status == 1 and "disagree by 50%" in result.stderr and not page.exists()
+    assert publish(invented, "--allow-unsteady").status == 0
+    assert "The runs behind 1 of" in " ".join(page.read_text().split())
+
+
+def test_a_run_on_one_cpu_leaves_anothers_figures(invented, publish, tmp_path):
+    def figures():
+        files = tmp_path / "README.md", *(tmp_path / "docs" / "results").iterdir()
+        return {file.name: file.read_text() for file in files}
+
+    before = figures()
+    assert publish(invented).status == 0
+    assert figures() == before | {"a-cpu.md": figures()["a-cpu.md"]}
+    page = tmp_path / "docs" / "performance.md"
+    assert page.read_text().count("A CPU") == 1 and "(results/a-cpu.md)" in page.read_text()
+
+    publish(invented, "--feature")
+    assert "On A CPU:" in figures()["README.md"]
+    publish(replace(invented, openssl="3.0.99"))
+    assert "3.0.99" in page.read_text()
+
+
+@pytest.mark.parametrize(
+    ("cpu", "share", "missed"),
+    [
+        ("AMD (family 26, model 2)", 0.79, set()),
+        ("AMD (family 26, model 2)", 0.94, {"ifma"}),
+        ("AMD (family 25, model 17)", 0.94, set()),
+        ("AMD (family 25, model 17)", 1.02, {"ifma"}),
+        ("AMD (family 25, model 17)", 1.04, set(BACKENDS)),
+    ],
+)
+def test_shares_have_targets_for_each_kind_of_cpu(cpu, share, missed, invented):
+    def misses(baseline):
+        verdicts = targets.check(replace(invented, cpu=cpu, rows=rows, baseline=baseline))
+        return {v.what.split()[-1] for v in verdicts if not v.met and "KL448" in v.what}
+
+    job = "KL448", "derive"
+    rows = [
+        replace(r, share=share) if (r.algorithm, r.operation) == job else r for r in invented.rows
+    ]
+    assert (misses(targets.BASELINE), misses("abcdef0")) == (missed, set())
+
+
+def test_handshakes_must_gain_more_than_the_baselines(invented):
+    for code, rate, share in (
+        ("openssl", 100, 0),
+        ("baseline", 125, 0),
+        (comparison.DROPIN, 124, 1.008),
+    ):
+        invented.rows += [Row("tls", "X25519", "tls-server", code, rate, share=share)]
+    invented.baseline = targets.BASELINE
+    assert handshakes.against_baseline(invented).endswith("server | +25% | +24% | 1.01 |")
+    assert "X25519 tls-server on OpenSSL 3.0.0: 1.008 of" in tables.sections(invented)["missed"]
 
 
 def test_a_hybrid_gains_against_the_standard_hybrid(invented):
@@ -212,9 +302,8 @@ def test_a_hybrid_gains_against_the_standard_hybrid(invented):
         ("kummer-tls.cnf", "KL2519MLKEM768", 120),
     ):
         invented.rows += [Row("later-tls", group, side, code, rate) for side in handshakes.SIDES]
-        invented.rows += [Row("later-tls", "P-256", "load-key", code, 50)]
     gains = handshakes.gains(replace(invented, later_openssl="3.5.0"))
-    assert gains.endswith("| 3.5.0 | `kummer-tls.cnf` | KL2519MLKEM768 | +20% | +20% | +0% |")
+    assert gains.endswith("| 3.5.0 | `kummer-tls.cnf` | KL2519MLKEM768 | P-256 | +20% | +20% |")
 
 
 def test_the_face_off_names_the_faster_curve(invented):
@@ -223,18 +312,48 @@ def test_the_face_off_names_the_faster_curve(invented):
 
 
 def test_targets_and_papers_name_real_jobs():
-    assert set(targets.TARGETS) | set(PUBLISHED) <= set(JOBS)
+    assert set(targets.TARGETS) | set(targets.FLOORS) | set(PUBLISHED) <= set(JOBS)
     assert all(
-        (group.name, op) in targets.TARGETS for group in GROUPS for op in ("keygen", "derive")
+        (group.name, op) in targets.FLOORS for group in GROUPS for op in ("keygen", "derive")
     )
 
 
-def test_the_page_takes_every_table_and_keeps_its_prose(invented):
-    page, sections = (ROOT / "docs" / "performance.md").read_text(), tables.sections(invented)
-    filled = markdown.fill(page, sections)
-    assert all(text in filled for text in sections.values())
-    blank = dict.fromkeys(sections, "")
+def test_every_table_has_a_page_and_the_prose_stays(invented):
+    page, sections = "".join(page.read_text() for page in pages.WRITTEN), tables.sections(invented)
+    sections["cpus"] = "a list"
+    marked = re.findall(r"<!-- faceoff: (\S+) -->", page)
+    assert {*marked, *pages.TITLES} == set(sections)
+    filled, blank = markdown.fill(page, sections), dict.fromkeys(sections, "")
+    assert all(sections[name] in filled for name in marked)
     assert markdown.fill(filled, blank) == markdown.fill(page, blank)
+
+
+def test_a_programs_gain_is_given_for_each_work(invented):
+    use = programs.HEADLINE_USES[0]
+    for work, rates in ("signing", (100, 370)), ("verifying", (100, 140)):
+        for code, rate in zip(("openssl", comparison.DROPIN), rates, strict=True):
+            invented.rows += [Row("programs", "Node 24", work, code, rate, run=use.title)]
+    assert programs.headline(invented).endswith("| Signing: 3.7 times. Verifying: +40% |")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        use
+        for use in programs.HEADLINE_USES
+        if use.program in (programs.PYJWT, programs.SYSTEM_NGINX)
+    ],
+    ids=lambda use: use.program.name,
+)
+def test_a_program_that_runs_without_our_code_is_noticed(use, tmp_path):
+    needs.system_build()
+    if not use.program.releases(BUILD.directory):
+        pytest.skip(f"{use.program.name} is not installed")
+    confs = shutil.copytree(BUILD.directory / "conf", tmp_path / "conf")
+    (confs / comparison.DROPIN).write_text("")
+    prefix = use.program.prefix(BUILD.directory)
+    with pytest.raises(RuntimeError, match="the wrong provider served"):
+        use.measure(comparison.Setting(BUILD.directory, confs, prefix, tmp_path, 0))
 
 
 @pytest.mark.full
