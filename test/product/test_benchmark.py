@@ -180,6 +180,7 @@ def invented():
     return Results("A CPU", "3.0.0", "ifma", rows)
 
 
+@pytest.mark.any_openssl
 def test_a_missed_target_is_reported_and_marked(invented, tmp_path):
     invented.save(tmp_path / "in.json")
     options = "--results", tmp_path / "in.json", "--output", tmp_path, "--no-charts", "--check"
@@ -236,6 +237,7 @@ def publish(tmp_path):
     return update
 
 
+@pytest.mark.any_openssl
 def test_figures_whose_runs_disagree_are_not_published_unmarked(invented, publish, tmp_path):
     page = tmp_path / "docs" / "results" / "a-cpu.md"
     invented.rows[-1] = replace(invented.rows[-1], spread=0.5)
@@ -245,6 +247,7 @@ def test_figures_whose_runs_disagree_are_not_published_unmarked(invented, publis
     assert "The runs behind 1 of" in " ".join(page.read_text().split())
 
 
+@pytest.mark.any_openssl
 def test_a_run_on_one_cpu_leaves_anothers_figures(invented, publish, tmp_path):
     def figures():
         files = tmp_path / "README.md", *(tmp_path / "docs" / "results").iterdir()

@@ -15,8 +15,7 @@ from support.commands import STOCK, OpenSSL, environment, run
 
 pytestmark = needs.provider_built
 
-KUMMER = BUILD.directory / "kummer"
-GAIN = KUMMER, "gain", "--seconds=0"
+GAIN = needs.COMMAND, "gain", "--seconds=0"
 X25519 = {"X25519 keygen", "X25519 derive"}
 ED25519 = {"Ed25519 sign", "Ed25519 verify"}
 FULL = pytest.mark.full
@@ -183,7 +182,7 @@ def test_verdicts(speeds, verdict, staged_clock, files, tmp_path):
 @pytest.mark.any_openssl
 def test_a_host_that_has_kummer_on_is_compared_with_itself_without(staged_clock, files, tmp_path):
     env = {"LD_PRELOAD": str(staged_clock), "SPEEDS": "2 " * 9, "TALLY": str(tmp_path / "tally")}
-    command = KUMMER, "run", "--", *GAIN, "--json", "-c", files / "untidy.pem"
+    command = needs.COMMAND, "run", "--", *GAIN, "--json", "-c", files / "untidy.pem"
     handshake, signature = json.loads(run(*command, env=env).text)["results"]
     assert handshake["server"]["ratio"] == signature["sign"]["ratio"] == pytest.approx(2)
 
