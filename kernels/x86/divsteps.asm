@@ -32,26 +32,28 @@
 
 ; Halving g first puts its parity in the carry. If g was odd, (g + f) / 2 is half_g + half_f + 1,
 ; and (g - f) / 2 is half_g + ~half_f + 1. So one addition with carry ends each kind of step.
+;
+; What zeta and f become if g is odd is worked out before that is known. So no chain of
+; dependencies in a step is longer than three instructions.
 %macro DIVSTEP 0
-    %define positive rsi    ; a mask: delta > 0
-    %define flipped r9
+    %define odd_zeta r9
+    %define odd_half_f rbx
     %define addend rcx
-    %define half_g rbx
-    mov positive, zeta
-    sar positive, 63
-    mov flipped, zeta
-    xor flipped, positive
-    mov addend, half_f
-    xor addend, positive
-    sar g, 1
-    mov half_g, g
-    cmovnc addend, zero
-    cmovc zeta, flipped
-    cmovnc positive, zero   ; now it means a swap
-    adc g, addend
+    mov odd_half_f, g
+    sar odd_half_f, 1
+    mov odd_zeta, -2
+    sub odd_zeta, zeta
+    mov addend, zeta
     dec zeta
-    test positive, positive
-    cmovnz half_f, half_g
+    sar addend, 63          ; a mask: delta > 0, so that an odd g means a swap
+    cmovz odd_zeta, zeta
+    cmovz odd_half_f, half_f
+    xor addend, half_f
+    sar g, 1
+    cmovnc addend, zero
+    cmovc zeta, odd_zeta
+    cmovc half_f, odd_half_f
+    adc g, addend
 %endmacro
 
 ; Half %1 of transform(). The matrix is scaled as for 30 steps, so that dividing drops the lowest
