@@ -71,10 +71,12 @@ cpu_features kummer_probe_cpu(void)
     if (has_all(saved, SAVES_ZMM) &&
         has_all(leaf7_ebx, bit_AVX512F | bit_AVX512VL | bit_AVX512DQ | bit_AVX512BW))
         found |= CPU_AVX512 | (has_all(leaf7_ebx, bit_AVX512IFMA) ? CPU_IFMA : 0);
+    if (cpu_has(found, CPU_IFMA) && has_all(leaf7_ecx, bit_GFNI))
+        found |= CPU_GFNI;
     found |= traits(found);
 #ifdef KUMMER_EMULATE
     if (cpu_has(found, CPU_AVX512 | CPU_PCLMUL))
-        found |= CPU_IFMA | CPU_VPCLMUL;
+        found |= CPU_IFMA | CPU_VPCLMUL | CPU_GFNI;
 #endif
     return found;
 }

@@ -17,6 +17,7 @@ enum {
     CPU_VPCLMUL = 1 << 3, /* extends PCLMUL: the same in every width of vector that the CPU has */
     CPU_AVX512 = 1 << 4,  /* extends AVX2: F, VL, DQ and BW */
     CPU_IFMA = 1 << 5,    /* extends AVX512 */
+    CPU_GFNI = 1 << 15,   /* extends IFMA, here: linear maps of bytes */
 
     CPU_NEON = 1 << 6,  /* aarch64, with Advanced SIMD */
     CPU_PMULL = 1 << 7, /* extends NEON: carry-less products of words */

@@ -26,17 +26,18 @@
      .shared_secret = kummer_binary_shared_secret},
 
 /*
- * The last three use no IFMA. But every CPU with VPCLMULQDQ on 512 bits has it, and asking for it
- * keeps KUMMER_BACKEND=avx512 from them.
+ * The last four use no IFMA. But every CPU with GFNI and VPCLMULQDQ on 512 bits has it, and they
+ * belong to that backend.
  */
 #ifdef KUMMER_X86
 #define CARRY_LESS(curve)                                                                          \
     COMPLETE("avx2", curve, avx2, CPU_PCLMUL)                                                      \
     COMPLETE("avx512", curve, avx512, CPU_AVX512 | CPU_PCLMUL)                                     \
     COMPLETE("vpclmul", curve, vpclmul, CPU_VPCLMUL | CPU_FAST_VPCLMUL)                            \
-    COMPLETE("ifma", curve, ifma, CPU_IFMA | CPU_VPCLMUL)                                          \
-    COMPLETE("zen4", curve, zen4, CPU_IFMA | CPU_VPCLMUL | CPU_SPLITS_ZMM)                         \
-    LADDER_ALONE("icelake", curve, avx512, CPU_IFMA | CPU_VPCLMUL | CPU_SLOW_VPCLMUL)
+    COMPLETE("ifma", curve, ifma, CPU_GFNI | CPU_VPCLMUL)                                          \
+    COMPLETE("zen4", curve, zen4, CPU_GFNI | CPU_VPCLMUL | CPU_SPLITS_ZMM)                         \
+    COMPLETE("zen5", curve, zen5, CPU_GFNI | CPU_VPCLMUL | CPU_WIDE_IFMA)                          \
+    LADDER_ALONE("icelake", curve, avx512, CPU_GFNI | CPU_VPCLMUL | CPU_SLOW_VPCLMUL)
 #elif defined(KUMMER_AARCH64)
 #define CARRY_LESS(curve) COMPLETE("pmull", curve, pmull, CPU_PMULL)
 #else

@@ -44,10 +44,11 @@ typedef void binary_halve_fn(void *r, const void *b);
 gf251_multiply_fn kummer_gf251_multiply_portable, kummer_gf251_multiply_avx2,
     kummer_gf251_multiply_avx512, kummer_gf251_multiply_pmull;
 gf251_square_fn kummer_gf251_square_portable, kummer_gf251_square_avx2, kummer_gf251_square_avx512,
-    kummer_gf251_square_pmull;
+    kummer_gf251_square_ifma, kummer_gf251_square_pmull;
 binary_ladder_fn kummer_binary_ladder_portable, kummer_binary_ladder_avx2,
     kummer_binary_ladder_avx512, kummer_binary_ladder_vpclmul, kummer_binary_ladder_ifma,
-    kummer_binary_ladder_zen4, kummer_binary_ladder_ifmax4, kummer_binary_ladder_pmull;
+    kummer_binary_ladder_zen4, kummer_binary_ladder_zen5, kummer_binary_ladder_ifmax4,
+    kummer_binary_ladder_pmull;
 binary_sum_fn kummer_binary_sum_portable, kummer_binary_sum_avx2, kummer_binary_sum_avx512,
     kummer_binary_sum_vpclmul, kummer_binary_sum_ifma, kummer_binary_sum_pmull;
 binary_halve_fn kummer_binary_halve_vpclmul, kummer_binary_halve_ifma;
@@ -66,13 +67,14 @@ typedef struct binary_routines {
     void (*select)(binary_terms *terms, const binary_curve *curve, const gf251 *k);
 } binary_routines;
 
-#define BINARY_ROUTINES(field, its_ladder, its_sum)                                                \
-    .multiply = kummer_gf251_multiply_##field, .square = kummer_gf251_square_##field,              \
+#define BINARY_ROUTINES(its_multiply, its_square, its_ladder, its_sum)                             \
+    .multiply = kummer_gf251_multiply_##its_multiply, .square = kummer_gf251_square_##its_square,  \
     .ladder = kummer_binary_ladder_##its_ladder, .sum = kummer_binary_sum_##its_sum,               \
     .apply = apply, .select = select_terms
 
 extern const binary_routines kummer_binary_portable, kummer_binary_avx2, kummer_binary_avx512,
-    kummer_binary_vpclmul, kummer_binary_ifma, kummer_binary_zen4, kummer_binary_pmull;
+    kummer_binary_vpclmul, kummer_binary_ifma, kummer_binary_zen4, kummer_binary_zen5,
+    kummer_binary_pmull;
 
 /* A kernel's `details`. */
 typedef struct binary_details {

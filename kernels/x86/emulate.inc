@@ -1,5 +1,5 @@
-; For test builds: NASM reads this before each source, and the macros stand in for IFMA and wide
-; carry-less multiplication, so that the kernels that ship run on any CPU with AVX-512F.
+; For test builds: NASM reads this before each source, and the macros stand in for IFMA, GFNI and
+; wide carry-less multiplication, so that the kernels that ship run on any CPU with AVX-512F.
 ; An IFMA input of more than 52 bits, which hardware would cut in silence, traps.
 ; The macros keep every register and flag, but use the red zone. They take no write masks.
 
@@ -46,6 +46,10 @@
     EMULATE emulate_clmul, %4, %1, %2, %3
 %endmacro
 
+%macro vgf2p8affineqb 4
+    EMULATE emulate_affine, %4, %1, %2, %3
+%endmacro
+
 %define OPERANDS rsp + 48   ; above five saved words and the return address
 
 %macro SAVE 0
@@ -87,6 +91,32 @@ emulate_madd:
     RESTORE
 .too_wide:
     ud2
+
+emulate_affine:
+    SAVE
+    mov rsi, 0x0101010101010101
+.byte:
+    movzx eax, byte [OPERANDS + 191 + rcx]
+    imul rax, rsi
+    lea edx, [rcx - 1]
+    and edx, -8
+    and rax, [OPERANDS + 64 + rdx]
+    %assign distance 4      ; each byte's parity, into its lowest bit
+    %rep 3
+        mov rdx, rax
+        shr rdx, distance
+        xor rax, rdx
+        %assign distance distance / 2
+    %endrep
+    and rax, rsi
+    mov rdx, 0x8040201008040201     ; takes byte i's to bit 63 - i
+    imul rax, rdx
+    shr rax, 56
+    xor al, [OPERANDS + 1]
+    mov [OPERANDS + 127 + rcx], al
+    dec ecx
+    jnz .byte
+    RESTORE
 
 emulate_clmul:
     SAVE

@@ -47,7 +47,10 @@ class Author:
             options += [
                 lambda: ir.look_up_nibbles(rng.randbytes(16), a),
                 lambda: ir.interleave_bytes(a, b, i),
+                lambda: rng.choice([ir.bytes_up, ir.bytes_down])(a, rng.randrange(1, 16)),
             ]
+        if self.lanes == 8 and self.carryless:
+            options += [lambda: ir.map_bytes(a, rng.randbytes(8))]
         if self.lanes > 2:
             orders = [tuple(rng.choices(range(self.lanes), k=self.lanes)) for _ in range(2)]
             options += [

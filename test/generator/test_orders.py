@@ -84,8 +84,8 @@ def test_random_programs_in_random_orders(monkeypatch, rng, tmp_path):
 
 def test_a_forgotten_dependency_is_caught(monkeypatch, rng, tmp_path):
     shuffle_loops(monkeypatch, rng)
-    monkeypatch.setattr(reorder, "ACCUMULATING", (*reorder.ACCUMULATING, "vpaddq", "vpandq"))
-    monkeypatch.setattr(reorder, "UPDATING", ())
+    append = Loop._append
+    monkeypatch.setattr(Loop, "_append", lambda loop, step, uses: append(loop, step, uses[:1]))
     assert check("ifma_zmm", 16, rng, tmp_path)
 
 

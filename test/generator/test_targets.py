@@ -84,7 +84,8 @@ def check(name, count, rng, directory):
     target, backend = TARGETS[name]
     require_backend(backend)
     with open("/proc/cpuinfo") as info:
-        wide_products = target.lanes == 2 or "vpclmulqdq" in info.read()
+        needed = {"vpclmulqdq", "gfni"} if target.lanes == 8 else {"vpclmulqdq"}
+        wide_products = target.lanes == 2 or needed <= set(info.read().split())
     programs = [random_program(f"p{i}", target, rng, wide_products) for i in range(count)]
     return disagreements(programs, rng, directory)
 

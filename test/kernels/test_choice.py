@@ -21,10 +21,10 @@ CPUS = {
     "Zen 3": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL",
     "Skylake-SP": "AVX2 BMI PCLMUL AVX512",
     "Cannon Lake": "AVX2 BMI PCLMUL AVX512 IFMA",
-    "Ice Lake": "AVX2 BMI PCLMUL VPCLMUL SLOW_VPCLMUL AVX512 IFMA",
-    "Zen 4": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA SPLITS_ZMM",
-    "Sapphire Rapids": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA",
-    "Zen 5": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA WIDE_IFMA",
+    "Ice Lake": "AVX2 BMI PCLMUL VPCLMUL SLOW_VPCLMUL AVX512 IFMA GFNI",
+    "Zen 4": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA GFNI SPLITS_ZMM",
+    "Sapphire Rapids": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA GFNI",
+    "Zen 5": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA GFNI WIDE_IFMA",
     "Neoverse N1": "NEON PMULL SLOW_MULTIPLIER",
     "Neoverse V2": "NEON PMULL FAST_MULTIPLIER DIT",
 }
@@ -73,7 +73,9 @@ def test_a_missing_feature_costs_only_the_kernels_that_need_it(features, backend
     [
         (CPUS["Zen 3"], "vpclmul", "vpclmul"),
         (CPUS["Zen 4"], "zen4", "zen4"),
-        (CPUS["Zen 5"], "ifma", "ifma"),
+        (CPUS["Zen 5"], "zen5", "zen5"),
+        (CPUS["Sapphire Rapids"], "ifma", "ifma"),
+        (CPUS["Zen 5"].replace("GFNI", ""), "vpclmul", "vpclmul"),
         (CPUS["Ice Lake"], "icelake", "ifma"),
         ("AVX2 BMI PCLMUL VPCLMUL AVX512", "avx512", "avx512"),  # the same, under a ceiling
     ],
@@ -84,7 +86,7 @@ def test_a_binary_ladder_is_only_as_wide_as_pays(features, single, batch):
 
 
 @with_x86_kernels
-@pytest.mark.parametrize("name", ["KL2519", "KL2663", "X25519"])
+@pytest.mark.parametrize("name", ["KL2519", "KL2663", "X25519", "X448", "KL5211"])
 def test_a_prime_ladder_takes_eight_lanes_only_where_two_such_products_start_at_once(name):
     def chosen(cpu, operation=b"shared_secret", items=1):
         return kernels_of(name)[choice(name, operation, CPUS[cpu], items)][0]
@@ -132,7 +134,9 @@ def test_a_call_goes_to_the_last_kernel_that_suits_this_cpu(name):
 @pytest.mark.parametrize("name", ROWS)
 def test_a_trait_keeps_no_kernel_from_the_tests(name):
     """Only a missing instruction does, and no backend promises carry-less products."""
-    has_all = BUILD.emulated or "vpclmulqdq" in Path("/proc/cpuinfo").read_text()
+    has_all = BUILD.emulated or {"vpclmulqdq", "gfni"} <= {
+        *Path("/proc/cpuinfo").read_text().split()
+    }
     for label, kernel in kernels_of(name):
         if kernel.backend in available_backends() and (has_all or name not in BINARY):
             assert kernel.runs_here, label

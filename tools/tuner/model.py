@@ -20,7 +20,7 @@ def cycles(code: list[Instruction], core: str) -> float:
     text = "\n".join(map(Formatter(FormatterSyntax.GAS).format, code))
     rounds = max(ROUNDS, INSTRUCTIONS // len(code))
     command = ["llvm-mca-19", "-mtriple=x86_64", f"-mcpu={CORES[core]}", f"-iterations={rounds}"]
-    command += ["-mattr=+avx512ifma,+vpclmulqdq", "-all-views=false", "-summary-view"]
+    command += ["-mattr=+avx512ifma,+vpclmulqdq,+gfni", "-all-views=false", "-summary-view"]
     report = subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
     return int(re.findall(r"Total Cycles: +(\d+)", report)[0]) / rounds
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ..fields.binary import Binary, BinaryWithTable
+from ..fields.binary import Binary, BinaryWithGfni, BinaryWithTable
 from ..fields.field import Element
 from ..formulas import binary
 from ..formulas.binary import Point
@@ -34,13 +34,16 @@ class Kernel:
         return self.arithmetic(Program(name, self.target, arguments.split(), False, meaning), GF251)
 
 
-def field_routines(kernel: Kernel) -> Iterator[Routine]:
+def product(kernel: Kernel) -> Routine:
     f = kernel.field("gf251_multiply", "r a b", "r = a b.")
     f.store("r", f.mul(f.load("a"), f.load("b")))
-    yield f.ir, Tuning()
+    return f.ir, Tuning()
+
+
+def squares(kernel: Kernel) -> Routine:
     f = kernel.field("gf251_square", "r a count", "r = a^(2^count).")
     f.store("r", *f.loop("count", [f.load("a")], lambda state: [f.square(*state)], {}))
-    yield f.ir, Tuning()
+    return f.ir, Tuning()
 
 
 def ladder(kernel: Kernel, arrangement: Callable[[Binary], None]) -> Routine:
@@ -80,7 +83,12 @@ Place j takes the terms of `xs` and `ss` whose index is j modulo the number of p
 
 
 def one_at_a_time(kernel: Kernel) -> list[Routine]:
-    return [*field_routines(kernel), ladder(kernel, binary.ladder_in_each_place), *sums(kernel)]
+    return [
+        product(kernel),
+        squares(kernel),
+        ladder(kernel, binary.ladder_in_each_place),
+        *sums(kernel),
+    ]
 
 
 def portable() -> list[Routine]:
@@ -96,8 +104,14 @@ def x86() -> Iterator[Routine]:
     yield from one_at_a_time(Kernel("avx512", AVX512_XMM))
     yield ladder(Kernel("vpclmul", AVX2, Tuning(24), BinaryWithTable), binary.ladder_across_two)
     yield from sums(Kernel("vpclmul", AVX2, Tuning(16)))
-    four = Kernel("ifma", AVX512_ZMM, Tuning(16))
-    yield from [ladder(four, binary.ladder_across_four), *sums(four)]
+    yield squares(Kernel("ifma", AVX512_XMM, Tuning(), BinaryWithGfni))
+    four = Kernel("ifma", AVX512_ZMM, Tuning(16), BinaryWithGfni)
+    yield from sums(four)
+    # Intel's cores have no port to spare for GFNI in a single ladder.
+    yield ladder(replace(four, arithmetic=Binary), binary.ladder_across_four)
+    yield ladder(replace(four, name="zen5"), binary.ladder_across_four_by_halves)
     zen4 = Kernel("zen4", AVX512_YMM, Tuning(24, wider=2, quick=-1), BinaryWithTable)
     yield ladder(zen4, binary.ladder_across_two)
-    yield ladder(Kernel("ifmax4", AVX512_ZMM), binary.ladder_in_each_place)
+    yield ladder(
+        Kernel("ifmax4", AVX512_ZMM, Tuning(64), BinaryWithGfni), binary.ladder_in_each_place
+    )

@@ -25,7 +25,7 @@ ELEMENT_BYTES = 32
 
 
 class Rows(NamedTuple):
-    """x in place 0 and t^128 x in place 1, reduced. So products by them have only five columns."""
+    """x in an even place and t^128 x in the next, reduced. Products by them have five columns."""
 
     low: Value
     high: Value
@@ -129,25 +129,25 @@ class Binary(Field):
 
     # ---- One product across two places, which take the low and the high half of its factor ----
 
-    def _halves(self, a: Element, place: int) -> Value:
+    def halves(self, a: Element, place: int) -> Value:
         assert self.width == 2
         return self.ir.pick_pairs(a[0], a[1], (place, place))
 
     def times_word_across(self, a: Element, place: int, word: Value) -> Element:
         """Place 0 gets times_word() of a's `place`."""
-        ir, halves = self.ir, self._halves(a, place)
+        ir, halves = self.ir, self.halves(a, place)
         even, odd = (ir.carryless(halves, i, word, LOW) for i in (LOW, HIGH))
         return self._reduce(even, odd, *(ir.pick_pairs(c, c, (1, 1)) for c in (even, odd)))
 
     def rows(self, x: Element) -> Rows:
-        """For an x that is in both places, and that a whole ladder multiplies by."""
-        zero = self.ir.zero
-        low, high = self.blend(x, self._reduce(zero, zero, x[0], zero, x[1], zero, zero), 1)
+        """For an x that is in both places."""
+        zero, odd = self.ir.zero, range(1, self.width, 2)
+        low, high = self.blend(x, self._reduce(zero, zero, x[0], zero, x[1], zero, zero), *odd)
         return Rows(low, high, self._word_sums(low, high))
 
-    def times_rows(self, a: Element, place: int, rows: Rows) -> Element:
-        """The two places add up to x times a's `place`. Each takes Karatsuba's three, twice."""
-        ir, halves = self.ir, self._halves(a, place)
+    def times_rows(self, halves: Value, rows: Rows) -> Element:
+        """The two places add up to the product. Each takes Karatsuba's three, twice."""
+        ir = self.ir
         sums = ir.xor(halves, ir.pair_up(halves, HIGH, halves, LOW))
 
         def three(row: Value, its_sum: int) -> tuple[Value, Value, Value]:
@@ -210,6 +210,28 @@ class BinaryWithTable(Binary):
         ir, squares = self.ir, [int(f"{nibble:b}", 4) for nibble in range(16)]
         low, high = (ir.look_up_nibbles(squares, ir.shift_right(x, bits)) for bits in (0, 4))
         return [ir.interleave_bytes(low, high, word) for word in (HIGH, LOW)]
+
+
+class BinaryWithGfni(Binary):
+    """Squaring is linear, and so is reduction. GFNI applies any linear map to every byte."""
+
+    def _square_bytes(self, x: Value, factor: int, count: int) -> list[Value]:
+        """So many bytes of the square of each byte of x, times the factor."""
+        squares = [factor << 2 * bit for bit in range(8)]
+        return [self.ir.map_bytes(x, [s >> 8 * i & 0xFF for s in squares]) for i in range(count)]
+
+    def square(self, a: Element) -> Element:
+        """Byte i of the low half gives bytes 2i and 2i + 1. Byte i of the high half takes the wrap,
+        and gives two more. Only the last byte's two more pass t^256, and take the wrap again.
+        """
+        ir, wrap = self.ir, self.wrap.detail[LOW]
+        first, second, *more = self._square_bytes(a[1], wrap, 4)
+        excess = ir.bytes_down(ir.interleave_bytes(more[0], more[1], HIGH), 14)
+        parts = zip(self._square_bytes(a[0], 1, 2), (first, second), more)
+        even, odd = (ir.xor(x, y, ir.bytes_up(z, 1)) for x, y, z in parts)
+        low, high = (ir.interleave_bytes(even, odd, word) for word in (LOW, HIGH))
+        terms = (bit for bit in range(wrap.bit_length()) if wrap >> bit & 1)
+        return [ir.xor(low, *(ir.shift_left(excess, bit) for bit in terms)), high]
 
 
 def _lanes(places: Sequence[int]) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ sum does not care about order, so nothing is swapped: where a bit differs from t
     X1 = (Xd + b Zd)^4      P = X1 Z2       X2 = PQ + x Z2, with the new Z2
     Z1 = (Xd Zd)^2          Q = X2 Z1       Z2 = (P + Q)^2
 
-It comes in three arrangements: a ladder in each place, and one ladder across two places or four.
+It is arranged as a ladder in each place, or as one ladder across two places or four.
 """
 
 from __future__ import annotations
@@ -86,7 +86,7 @@ def ladder_across_two(f: Binary) -> None:
         squares = f.square(f.blend(root, f.add(pq, f.gather(pq, (1, 0))), 1))
         f.ir.phase("(PQ, Xd Zd) = (P, Zd) * (Q, Xd); x Z2")
         products = f.mul(f.blend(pq, d, 1), f.gather(pq, (1, 0), d))
-        shares = f.times_rows(squares, 1, rows)
+        shares = f.times_rows(f.halves(squares, 1), rows)
         f.ir.phase("(X1, Z1) = (v, Xd Zd)^2; X2")
         first = f.square(f.blend(squares, products, 1))
         x2 = f.add(f.add(shares, products), f.gather(shares, (1, 0)))
@@ -126,6 +126,43 @@ def ladder_across_four(f: Binary) -> None:
     (xs, zs), odd = _ladder(f, False, [f.blend(x, one, 3), _alone(f, one, 0, 1)], step)
     both = f.add(f.gather(xs, (3, 0, 0, 0)), f.gather(xs, (2, 1, 1, 1)))
     both = f.blend(both, f.gather(zs, (2, 2, 0, 0)), 1, 3)
+    f.store("out", f.gather_if(both, odd, (2, 3, 0, 1), (0, 1, 2, 3)))
+
+
+def ladder_across_four_by_halves(f: Binary) -> None:
+    """More operations than the last, but a shorter chain of them, and fewer carry-less products.
+
+    The state is Xs, whose places add up to X2; Zs = (Z2, Z2, Z1, v); and (0, b, 0, X1).
+
+    (P, Q, Xd Zd, b Zd) = (X1, X2, Xd, b) * (Z2, Z1, Zd, Zd)
+    Zs = (P + Q, Q + P, Xd Zd, b Zd + Xd)^2
+    Xs = x Z2 across two places, and P Q across the other two; X1 = v^2
+    """
+    ir, x, b = f.ir, f.load_one("in", 0), _b_alone(f, 1)
+
+    def step(state: list[Element], turn: Value) -> list[Element]:
+        xs, zs, x1 = state
+        ir.phase("(P, Q, Xd Zd, b Zd)")
+        right = f.gather_if(zs, turn, (0, 2, 0, 0), (0, 2, 2, 2))
+        left = f.add(f.gather_if(x1, turn, (3, 0, 0, 1), (3, 0, 3, 1)), xs)
+        for share in 0, 2, 3:  # Where X2 is not wanted, a place gets its own share four times.
+            left = f.add(left, f.gather_if(xs, turn, (0, share, share ^ 3, 3), (0, share, 2, 3)))
+        products = f.mul(left, right)
+        ir.phase("Zs")
+        zs = f.square(f.add(products, f.gather(products, (1, 0, 3, 2), _alone(f, left, 2))))
+        ir.phase("Xs and X1")
+        rows = f.rows(f.gather(x, (0, 0, 0, 0), products))
+        q = f.gather(products, (1, 1, 1, 1))
+        q_halves = ir.blend(q[0], q[1], (6, 7))
+        halves = ir.blend(ir.blend(q_halves, zs[1], (2, 3)), zs[0], (0, 1))
+        return [f.times_rows(halves, rows), zs, f.blend(b, f.square(zs), 3)]
+
+    one = f.constant(1)
+    start = [_alone(f, x, 0), _alone(f, one, 0, 1), f.blend(b, one, 3)]
+    (xs, zs, x1), odd = _ladder(f, False, start, step)
+    for order in (1, 0, 3, 2), (2, 3, 0, 1):
+        xs = f.add(xs, f.gather(xs, order))
+    both = f.blend(f.gather(x1, (3, 3, 0, 0), xs), f.gather(zs, (2, 2, 0, 0)), 1, 3)
     f.store("out", f.gather_if(both, odd, (2, 3, 0, 1), (0, 1, 2, 3)))
 
 

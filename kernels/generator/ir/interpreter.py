@@ -20,6 +20,13 @@ def carryless_product(x: int, y: int) -> int:
     return product
 
 
+def _mapped_bytes(word: int, matrix: int) -> int:
+    """Bit i of a byte's image is the parity of what it shares with the matrix's byte 7 - i."""
+    rows = matrix.to_bytes(8, "big")
+    shared = (octet & row for octet in word.to_bytes(8, "little") for row in rows)
+    return sum(bits.bit_count() % 2 << i for i, bits in enumerate(shared))
+
+
 def _in_one_lane(value: Value, factor_bits: int) -> Callable[..., int] | None:
     """The exact result, before it is cut to the lane's width."""
     bits, half = value.detail, 2**IFMA_BITS
@@ -35,6 +42,7 @@ def _in_one_lane(value: Value, factor_bits: int) -> Callable[..., int] | None:
         "or": or_,
         "xor": xor,
         "xor3": lambda x, y, z: x ^ y ^ z,
+        "map_bytes": _mapped_bytes,
         "select": lambda if_clear, mask, if_set: if_set if mask else if_clear,
         "shift_left": lambda x: x << bits,
         "shift_left_word": lambda x: x << bits & WORD,
@@ -80,7 +88,12 @@ def _across_lanes(value: Value, args: Sequence[Contents]) -> Contents:
         sides = octets([a[k + detail]]), octets([b[k + detail]])
         return pair_of([octet for both in zip(*sides) for octet in both])
 
+    def slid(k: int, down: int) -> Contents:
+        return pair_of((bytes(16) + octets(a[k : k + 2]) + bytes(16))[16 + down :][:16])
+
     meanings: dict[str, Callable[[], Contents]] = {
+        "bytes_up": lambda: [x for k in pairs for x in slid(k, -detail)],
+        "bytes_down": lambda: [x for k in pairs for x in slid(k, detail)],
         "permute": lambda: [a[i] for i in detail],
         "permute_by": lambda: [b[halves % 2**32 // 2] for halves in a],
         "permute_into": lambda: merged([b[i] for i in detail[1]]),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from operator import add
+from operator import add, sub
 from typing import Any
 
 from .arithmetic import Arithmetic
@@ -59,12 +59,13 @@ class Moves(Arithmetic):
         total = Value("", (), None, tuple(map(add, a.low, b.low)), tuple(map(add, a.high, b.high)))
         return self._merge("add_into", (a, a, b), total, lanes)
 
-    def subtract_from(self, bias: int, a: Value, lanes: Lanes) -> Value:
-        """a, but for `lanes`, which are bias - a."""
-        low, high = tuple(bias - x for x in a.high), tuple(bias - x for x in a.low)
+    def subtract_from(self, bias: int | Lanes, a: Value, lanes: Lanes) -> Value:
+        """a, but for `lanes`, which are bias - a. Only with write masks may the bias vary."""
+        low, high = (tuple(map(sub, self.lanes(bias), bound)) for bound in (a.high, a.low))
         result = Value("", (), None, low, high)
         if self.target.write_masks:
             return self._merge("sub_into", (a, self.constant(bias), a), result, lanes)
+        assert isinstance(bias, int)
         # Flipping every bit gives -a - 1, modulo 2^64. If the bias is all ones, that may be all.
         is_all_ones = bias & (bias + 1) == 0 and min(low[i] for i in lanes) >= 0
         ones = bias if is_all_ones else WORD
@@ -95,7 +96,7 @@ class Moves(Arithmetic):
     def add_neighbours(self, a: Value, b: Value, lanes: Lanes) -> Value:
         """a, but for `lanes`, which gain the other lane of b's pair."""
         if self.target.write_masks:
-            return self.add_in(a, self.permute(b, (1, 0, 3, 2)), lanes)
+            return self.add_in(a, self.permute(b, tuple(i ^ 1 for i in range(self.tracked))), lanes)
         return self.add(a, self.from_neighbours(b, lanes))
 
     # ---- Pairs of lanes, which is how carry-less products come ----
@@ -133,3 +134,18 @@ class Moves(Arithmetic):
     def interleave_bytes(self, a: Value, b: Value, i: int) -> Value:
         """Each pair takes the bytes of a's word i and of b's in turn."""
         return self.record("interleave_bytes", (a, b), 0, WORD, i)
+
+    def bytes_up(self, a: Value, count: int) -> Value:
+        """Each pair is shifted left, as one number."""
+        return self.record("bytes_up", (a,), 0, WORD, count)
+
+    def bytes_down(self, a: Value, count: int) -> Value:
+        high = divmod(2**128 - 1 >> 8 * count, 2**64)[::-1] * (self.tracked // 2)
+        return self.record("bytes_down", (a,), 0, high, count)
+
+    def map_bytes(self, a: Value, images: Sequence[int]) -> Value:
+        """Each byte becomes the xor of the images of its bits that are set. This needs GFNI."""
+        rows = (sum((image >> i & 1) << j for j, image in enumerate(images)) for i in range(8))
+        return self.record(
+            "map_bytes", (a, self.constant(int.from_bytes(bytes(rows), "big"))), 0, WORD
+        )

@@ -6,15 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from ..fields.halves import Halves
 from ..fields.limbs import LimbField
+from ..fields.multipliers import field_on
 from ..fields.saturated import PrimeField
-from ..formulas import combs, ladders, together, twin_ladders
+from ..formulas import combs, halved_ladders, ladders, together, twin_ladders
 from ..ir.program import Program
 from ..rows import Prime
 from ..table import GROUPS
 from ..targets import tuned
 from .edwards import Curve, curves_over
-from .shapes import Kernel
+from .shapes import HALVED, Kernel
 
 PRIMES = {g.field.name: g.field for g in GROUPS if isinstance(g.field, Prime)}
 ARGUMENTS = "out", "masks", "in", "count"
@@ -53,11 +55,15 @@ def ladder(curve: Curve, kernel: Kernel) -> Program:
     return f.ir
 
 
-def twin_ladder(curve: Curve, kernel: Kernel, settings: tuned.Settings) -> Program:
-    kernel = replace(kernel, shape=tuned.adjust(kernel.shape, settings))
-    f = _field(ladder_name(curve, kernel), curve.field, kernel, twin_ladders.MEANING)
+def ladder_on_eight_lanes(curve: Curve, kernel: Kernel, settings: tuned.Settings) -> Program:
+    kernel, prime = replace(kernel, shape=tuned.adjust(kernel.shape, settings)), curve.field
+    formulas = halved_ladders if prime.name in HALVED else twin_ladders
+    f = _field(ladder_name(curve, kernel), prime, kernel, formulas.MEANING)
     assert isinstance(f, LimbField)
-    twin_ladders.ladder(f, curve, tuned.adjust(twin_ladders.Plan(), settings))
+    if prime.name in HALVED:
+        halved_ladders.ladder(f, Halves(field_on(f.ir, prime, HALVED[prime.name])), curve)
+    else:
+        twin_ladders.ladder(f, curve, tuned.adjust(twin_ladders.Plan(), settings))
     return f.ir
 
 
@@ -84,7 +90,10 @@ def tracers(prime: Prime, kernel: Kernel) -> dict[str, Callable[[tuned.Settings]
         return job(replace(kernel, shape=tuned.adjust(kernel.shape, settings)))
 
     if kernel.lender:
-        return {ladder_name(c, kernel): partial(twin_ladder, c, kernel) for c in curves_over(prime)}
+        return {
+            ladder_name(c, kernel): partial(ladder_on_eight_lanes, c, kernel)
+            for c in curves_over(prime)
+        }
     jobs = {comb_name(prime, kernel): partial(comb, prime)}
     jobs |= {ladder_name(curve, kernel): partial(ladder, curve) for curve in curves_over(prime)}
     if kernel.together:

@@ -55,6 +55,8 @@ LAYOUTS = {
     "p51075": ((9, 57), (18, 29), (10, 51)),
     "p5211": ((9, 58), (18, 29), (11, 48)),
 }
+# For fields/halves.py. The other large primes' wraps are too wide for it.
+HALVED = {"p448": Shape(10, 45), "p5211": Shape(12, 44)}
 
 
 def _aarch64(prime: Prime) -> list[Kernel]:
@@ -126,7 +128,7 @@ def exchange_kernels(prime: Prime) -> list[Kernel]:
     """kernels(), and one that spreads a single ladder over eight lanes."""
     found = kernels(prime)
     ifma = next(kernel for kernel in found if kernel.name == "ifma")
-    if prime.bits < 300:
+    if prime.bits < 300 or prime.name in HALVED:
         shape = Shape(ifma.shape.limbs, ifma.shape.radix, depth=3, word_products=True)
         tuning = Tuning(300, True, wider=1, quick=-1)
         wide = Kernel("zen5", "WIDE_IFMA", IFMA_ZMM, shape, tuning, packed=True, lender=ifma)

@@ -60,7 +60,7 @@ def _order(block: Block, machine: Machine, tuning: Tuning, needed: set[Value]) -
     for value in block.code if tuning.double_by_shift else ():
         if value.op == "add" and value.args[0] is value.args[1]:
             value.op, value.args, value.detail = "shift_left", value.args[:1], 1
-    if any(value.op == "carryless" for value in block.code):
+    if any(value.op in ("carryless", "map_bytes") for value in block.code):
         rebalance(block, machine.timing, needed, "xor", 3 if machine.three_way_xor else 2)
     return schedule(block, machine, tuning) if applies and tuning.window else block.code
 

@@ -112,8 +112,9 @@ def ladder(symbol: str, kernel: str, lanes: str | None) -> Contract | None:
 
 
 @routines(r"kummer_(\w+)_ladder_zen5")
-def twin_ladder(symbol: str) -> Contract | None:
-    """The same, and `out` then gets each coordinate's twin: that coordinate times P's x.
+def ladder_on_eight_lanes(symbol: str) -> Contract | None:
+    """The same, and `out` then gets each coordinate's twin: that coordinate times P's x. Above 266
+    bits there are no twins, and four words after the result may be overwritten.
 
     A point and its twin count as one point of four coordinates, so they share their factor. That
     carries their relation through each round, which may therefore assume it.
@@ -122,6 +123,8 @@ def twin_ladder(symbol: str) -> Contract | None:
         return None
     layout, (loop,) = Layout.of(CURVES[symbol], "ifma", None), plain.loops
     size = 32 * layout.limbs
+    if CURVES[symbol].bits > 266:
+        return replace(plain, arguments=[Output("out", size + 32), *plain.arguments[1:]])
     places = list(plain.result(0))
     twins = [[(buffer, at + size, weight) for buffer, at, weight in place] for place in places]
 

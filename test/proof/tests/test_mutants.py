@@ -24,10 +24,12 @@ SUBJECTS = {
     "kummer_kl2519_ladder_avx2": "avx2",
     "kummer_x25519_ladder_ifma": "ifma",
     "kummer_x25519_ladder_zen5": "ifma",
+    "kummer_x448_ladder_zen5": "ifma",
     "kummer_p2519_comb_avx512": "avx512",
     "kummer_fourq_add_mulx": "avx2",
     "kummer_fourq_sum_ifma": "ifma",
     "kummer_binary_ladder_avx2": "avx2",
+    "kummer_binary_ladder_zen5": "ifma",
     "kummer_binary_sum_ifma": "ifma",
 }
 ADDING = ["kummer_kl2519_ladder_ifma", "kummer_x25519_ladder_ifma", "kummer_kl2519_ladder_zen5"]

@@ -14,7 +14,7 @@ from proof.contract import InPlace
 from proof.contracts import contract_of
 from proof.machines.x86 import X86
 from proof.machines.x86.cpu import MEANINGS, MNEMONICS
-from proof.machines.x86.vector import look_up
+from proof.machines.x86.vector import look_up, map_octet
 from proof.refusal import Refusal
 from proof.terms import Public, Term
 
@@ -90,13 +90,14 @@ vextracti64x4 <ymm0K|M>, zmm1, #
 IFMA = """
 <vpmadd52luq|vpmadd52huq> V0K, V1, <V1|V2|M|B>
 vpclmulqdq V0, V1, <V2|M>, <0|1|16|17>
+vgf2p8affineqb V0, V1, <V2|M>, <0|#>
 """
 # The samples, their prefixes, the registers' sizes, and the CPU's flags that they need.
 SETS = {
     "general": (GENERAL, [""], "x", {"avx2", "bmi2", "adx"}),
     "vex": (VEX, [""], "xy", {"avx2", "pclmulqdq"}),
     "evex": (EVEX, ["{evex} "], "xyz", {"avx512vl", "avx512dq", "avx512bw"}),
-    "ifma": (IFMA, ["", "{evex} "], "xyz", {"avx512vl", "avx512ifma", "vpclmulqdq"}),
+    "ifma": (IFMA, ["", "{evex} "], "xyz", {"avx512vl", "avx512ifma", "vpclmulqdq", "gfni"}),
 }
 # These only move the stack or order things; test_safety.py has them.
 CONTROL = {"nop", "endbr64", "ret", "jne", "push", "pop", "leave", "stmxcsr", "ldmxcsr", "lfence"}
@@ -203,6 +204,19 @@ def test_a_secret_index_finds_the_square_that_a_known_one_does():
     assert all(value_of(entry, {"index": n}) == look_up(squares, n) for n in range(256))
     with pytest.raises(Refusal, match="only the table of squares"):
         look_up([*squares[:15], 0], index)
+
+
+def test_a_secret_octet_has_the_image_that_a_known_one_does(rng):
+    Term.made.clear()
+    octet = terms.leaf("input", "octet", 8)
+    for factor, shift in itertools.product([1, 0x12A0, rng.getrandbits(22)], [0, 8, 14, 24]):
+        images = [factor << 2 * bit >> shift & 0xFF for bit in range(8)]
+        rows = (sum((x >> i & 1) << j for j, x in enumerate(images)) for i in range(8))
+        matrix = int.from_bytes(bytes(rows), "big")
+        image = map_octet(matrix, octet)
+        assert all(value_of(image, {"octet": n}) == map_octet(matrix, n) for n in range(256))
+    with pytest.raises(Refusal, match="multiple of the square"):
+        map_octet(0x0102040810204080, octet)  # the identity
 
 
 def test_every_meaning_and_every_encoding_in_use_has_a_sample(library, nasm, rng):

@@ -13,6 +13,7 @@ COSTS: dict[str, Cost] = {
     **dict.fromkeys(MULTIPLIES, (4, "multiply")),
     **dict.fromkeys([*SHIFTS, "pair_up", "look_up_bytes"], (2, "shuffle")),
     **dict.fromkeys(("permute", "permute_by", "permute_into", "pick_pairs"), (4, "shuffle")),
+    "map_bytes": (3, "multiply"),
     "carryless": (5, "carryless"),
 }
 

@@ -57,7 +57,8 @@ class Loop:
         mnemonic, first = line.split()[:2]
         numbers, template = list(map(int, REGISTER.findall(line))), REGISTER.sub("%d", line)
         is_zero = mnemonic.startswith("vpxor") and len(set(numbers)) == 1 and "[" not in line
-        is_store, is_update = "[" in first, mnemonic in UPDATING or "{" in first
+        is_merged = "{" in first and mnemonic != "vpblendmq"  # whose mask chooses between sources
+        is_store, is_update = "[" in first, mnemonic in UPDATING or is_merged
         variables = [self._held[n] for n in numbers[1:] if not is_zero]
         if not is_store and not is_update:
             self._held[numbers[0]], self.variables = self.variables, self.variables + 1

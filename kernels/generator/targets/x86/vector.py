@@ -25,7 +25,7 @@ PLAIN = {
 }
 MERGING = {"blend": "vpblendmq", "add_into": "vpaddq", "sub_into": "vpsubq"}
 SHIFTS = {"shift_left": "vpsllq", "shift_left_word": "vpsllq", "shift_right": "vpsrlq"}
-SHIFTS |= {"word_up": "vpslldq", "word_down": "vpsrldq"}  # within each pair of lanes
+SHIFTS |= {"bytes_up": "vpslldq", "bytes_down": "vpsrldq"}  # within each pair of lanes
 WIDENING = {"load_all": "vpbroadcastq", "load_mask": "vpbroadcastb", "load_masks": "vpmovsxbq"}
 # vpternlogq's truth tables, for (first, second, third).
 THIRD_IF_SECOND_ELSE_FIRST, XOR_OF_THREE = 0xB8, 0x96
@@ -43,7 +43,7 @@ def _shift_in_zeros(value: Value, zero: Value) -> None:
     """A word that changes sides in its pair, beside a zero, needs no register to hold the zero."""
     if value.op == "pair_up" and value.detail == (1, 0) and zero in value.args:
         a, b = value.args
-        value.op, value.args = ("word_up", (b,)) if a is zero else ("word_down", (a,))
+        value.op, value.args = ("bytes_up", (b,)) if a is zero else ("bytes_down", (a,))
         value.detail = 8  # bytes
 
 
@@ -141,6 +141,8 @@ class Vectors(Nasm):
             return [f"vpternlogq {out}, {operands}, {THIRD_IF_SECOND_ELSE_FIRST:#x}"]
         if op == "select":
             return [f"vpblendvb {out}, {sources[0]}, {sources[2]}, {sources[1]}"]
+        if op == "map_bytes":
+            return [f"vgf2p8affineqb {out}, {operands}, 0"]
         if op == "carryless":
             return [f"vpclmulqdq {out}, {operands}, {_packed(value.detail, 4)}"]
         if order := order_of(value):

@@ -135,6 +135,37 @@ def vpclmulqdq(cpu: X86, to: Vector, a: Vector, b: Operand, halves: int) -> None
     cpu.write(to, [half for product in products for half in (low(product, 64), shr(product, 64))])
 
 
+def map_octet(matrix: Value, octet: Value) -> Value:
+    """Bit i is the parity of what the octet shares with the matrix's octet 7 - i.
+
+    A secret octet has a meaning only if that is bits 14 to 21 of its square times some factor.
+    """
+    if not isinstance(matrix, int):
+        raise Refusal("a matrix must be a constant")
+
+    def image(x: int) -> int:
+        return sum(
+            (x & row).bit_count() % 2 << i for i, row in enumerate(matrix.to_bytes(8, "big"))
+        )
+
+    if isinstance(octet, int):
+        return image(octet)
+    factor: Value = 0
+    for bit in range(8):
+        factor = or_(factor, image(1 << bit) << 14 - 2 * bit)
+    if any(field(shl(factor, 2 * bit), 14, 8) != image(1 << bit) for bit in range(8)):
+        raise Refusal("a matrix must give part of a multiple of the square")
+    return field(terms.clmul(terms.clmul(octet, octet), factor), 14, 8)
+
+
+@means("vgf2p8affineqb")
+def vgf2p8affineqb(cpu: X86, to: Vector, a: Vector, matrices: Operand, constant: int) -> None:
+    def on_words(word: Value, matrix: Value) -> Value:
+        return join((xor(map_octet(matrix, octet), constant) for octet in _octets([word])), 8)
+
+    wordwise(on_words, cpu, to, a, matrices)
+
+
 # ---- Moves ----
 
 
