@@ -10,10 +10,7 @@ set_target_properties(kummer PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY
 add_dependencies(kummer kummer_provider)
 
 add_subdirectory(key)
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/gain/CMakeLists.txt")
-  add_subdirectory(gain)
-  target_compile_definitions(kummer PRIVATE HAS_GAIN)
-endif()
+add_subdirectory(gain)
 
 # The same program, under the name that makes it `kummer key`.
 add_custom_target(kummer-key ALL

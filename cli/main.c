@@ -12,9 +12,7 @@ static const struct subcommand {
     int (*run)(int argc, char **argv);
     const char *summary;
 } subcommands[] = {
-#ifdef HAS_GAIN
     {"gain", "kummer gain", gain_command, "time this machine with kummer and without"},
-#endif
     {"run", "kummer run", run_command, "start one program with kummer switched on"},
     {"enable", "kummer enable", enable_command, "add kummer to OpenSSL's configuration"},
     {"disable", "kummer disable", disable_command, "take it out again"},

@@ -79,7 +79,8 @@ static void check_for_lost_settings(const CONF *conf, STACK_OF(OPENSSL_CSTRING) 
         for (size_t j = 0; j < COUNT(modules); j++) {
             const char *target = setting(conf, section, modules[j]);
 
-            if (target != NULL && NCONF_get_section(conf, target) != NULL &&
+            /* The recipes offer kummer_ssl to each of the sections that a system may start from. */
+            if (entries(conf, target) != NULL && strcmp(target, "kummer_ssl") != 0 &&
                 !is_named_at_the_top(conf, section)) {
                 PROBLEM("%s in [%s] has no effect, as openssl_conf names another section",
                         modules[j], section);

@@ -36,6 +36,7 @@ typedef enum fact {
     DIGESTS,
     CIPHERS,
     KEY_TYPES,
+    CLAIMED, /* those of our key types that a third provider serves, such as a token's */
     TLS_ERROR,
     MIN_PROTOCOL,
     MAX_PROTOCOL,

@@ -88,10 +88,26 @@ static void count_key_type(EVP_KEYMGMT *offered, void *all)
         return;
     const OSSL_PROVIDER *server = EVP_KEYMGMT_get0_provider(found);
 
-    if (is_ours(server) && EVP_KEYMGMT_is_a(found, "X25519"))
-        facts[DROP_IN] = "yes";
-    if (!is_ours(server) && kummer_find(name) == NULL)
+    if (is_ours(server)) {
+        if (EVP_KEYMGMT_is_a(found, "X25519"))
+            facts[DROP_IN] = "yes";
+    } else if (kummer_find(name) == NULL) {
         count(all, name, server);
+    }
+}
+
+static void note_claims(void)
+{
+    const kummer_algorithm *algorithm;
+
+    for (size_t i = 0; (algorithm = kummer_algorithm_at(i)) != NULL; i++) {
+        const EVP_KEYMGMT *found = EVP_KEYMGMT_fetch(NULL, kummer_name(algorithm), NULL);
+        const OSSL_PROVIDER *server = found != NULL ? EVP_KEYMGMT_get0_provider(found) : NULL;
+
+        if (server != NULL && !is_ours(server) &&
+            strcmp(OSSL_PROVIDER_get0_name(server), "default") != 0)
+            list(CLAIMED, kummer_name(algorithm));
+    }
 }
 
 static void note_algorithms(void)
@@ -221,6 +237,7 @@ int probe_command(int argc, char **argv)
     if (EVP_default_properties_is_fips_enabled(NULL))
         facts[FIPS_MODE] = "on";
     note_providers();
+    note_claims();
     note_algorithms();
     note_tls();
     for (fact each = 0; each < FACT_COUNT; each++)

@@ -18,6 +18,7 @@ const char *const fact_names[] = {
     [DIGESTS] = "the set of digests",
     [CIPHERS] = "the set of ciphers",
     [KEY_TYPES] = "the set of key types",
+    [CLAIMED] = "the key types that another provider serves",
     [TLS_ERROR] = "the error in the TLS settings",
     [MIN_PROTOCOL] = "MinProtocol",
     [MAX_PROTOCOL] = "MaxProtocol",

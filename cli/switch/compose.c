@@ -138,7 +138,7 @@ static void add_preference(plan *our, const char *start, const char *key)
 }
 
 /* A host that names no section for Node has Node read none of its settings, and that stays so. */
-static void add_for(plan *our, const char *key)
+static void add_for(plan *our, const char *key, const survey *host)
 {
     const char *start = first_section(our->conf, key);
 
@@ -146,7 +146,7 @@ static void add_for(plan *our, const char *key)
         start = own_name(our, key);
         add_at_top(&our->lines, key, start);
     }
-    if (our->with != WITH_ALL)
+    if (our->with != WITH_ALL && *host->of[CLAIMED] == '\0')
         add_preference(our, start, key);
     add_setting(&our->lines, start, text_of("providers.%s", our->prefix),
                 own_name(our, "providers"));
@@ -176,9 +176,7 @@ static void check(const char *text, offer with, const survey *host, const char *
         fail("under %s, OpenSSL does not load %s", file, own_module());
     compare(host, &result, file);
     if (with != WITH_ALL && *result.of[DROP_IN] == '\0')
-        remark(
-            "%s has its own choice of provider for X25519. That stays, so the drop-in is not used",
-            file);
+        remark("%s has its own choice of provider. That stays, so the drop-in is not used", file);
 }
 
 /* Node's own section may have an obstacle that the first has not, and is then left alone. */
@@ -186,14 +184,12 @@ static void add_for_node(plan *our, const char *text, const char *file)
 {
     const char *start = first_section(our->conf, keys[0]), *own = first_section(our->conf, keys[1]);
 
-    if (own == NULL) {
-        add_for(our, keys[1]);
-    } else if (start == NULL || strcmp(own, start) != 0) {
-        const survey before = survey_of(text, keys[1]);
+    if (own != NULL && start != NULL && strcmp(own, start) == 0)
+        return;
+    const survey before = survey_of(text, keys[1]);
 
-        if (obstacle(our->conf, own, &before) != NULL)
-            return;
-        add_for(our, keys[1]);
+    if (obstacle(our->conf, own, &before) == NULL) {
+        add_for(our, keys[1], &before);
         const survey after = survey_of(with_lines(text, our->lines), keys[1]);
 
         compare(&before, &after, text_of("%s, for Node", file));
@@ -228,7 +224,7 @@ const char *switched(const char *text, const char *file, offer with, const char 
     if (with == WITHOUT_KUMMER)
         return with_lines(text, our.lines);
     add_providers(&our, name, theirs);
-    add_for(&our, keys[0]);
+    add_for(&our, keys[0], &host);
     add_for_node(&our, text, file);
     const char *result = with_lines(text, our.lines);
 

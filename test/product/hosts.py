@@ -100,6 +100,15 @@ if BUILD.has_provider and not BUILD.uses_system_openssl:
     INSTALLED["conda-forge"] = BUILD.openssl_prefix / "ssl" / "openssl.cnf"
 ADDED_POLICY = f"\n[openssl_init]\nssl_conf = ssl\n[ssl]\nsystem_default = tls\n[tls]\n{TLS}"
 
+QUICK = "debian", "conda-forge", "fedora", "own names", "odd names", "byte order mark", "dormant"
+
+
+def each(*kinds):
+    slow = pytest.mark.full
+    names = [pytest.param(n, marks=() if n in QUICK else slow) for kind in kinds for n in kind]
+    return pytest.mark.parametrize("name", names)
+
+
 FIPS_ALONE = f"""openssl_conf = openssl_init
 [openssl_init]
 providers = provider_sect

@@ -39,7 +39,7 @@ def host(tmp_path):
     return hosts.named(tmp_path, "strict")
 
 
-@pytest.mark.parametrize("name", [*hosts.INSTALLED, *hosts.USUAL_NAMES, *hosts.OTHERS])
+@hosts.each(hosts.INSTALLED, hosts.USUAL_NAMES, hosts.OTHERS)
 def test_on_and_off(name, tmp_path):
     host = hosts.named(tmp_path, name)
     original, policy = host.read_bytes(), hosts.policy(host)

@@ -176,7 +176,7 @@ def test_one_installation_serves_openssl_3_and_4(order, tmp_path):
 
 @pytest.mark.full
 def test_gain_runs_from_a_prefix(prefix, certificate):
-    options = "--cert", certificate[0], "--key", certificate[1]
+    options = "--cert", certificate[0], "--key", certificate[1], "--seconds", 1
     assert "Ed25519" in run(prefix / "bin" / "kummer", "gain", *options).text
 
 

@@ -14,7 +14,7 @@ from test_install import build_with_pkg_config, one
 
 pytestmark = needs.provider_built
 
-FIRST_RELEASE = "295d56e"
+EARLIER_RELEASE = "7c169c8"
 
 
 def make_package(build, folder):
@@ -88,7 +88,7 @@ def test_each_way_of_switching_on_keeps_the_systems_policy(package, tmp_path):
 
 @pytest.mark.full
 def test_gain_runs_from_the_package(package, certificate, tmp_path):
-    script = f"kummer gain --cert {certificate[0]} --key {certificate[1]}"
+    script = f"kummer gain --cert {certificate[0]} --key {certificate[1]} --seconds 1"
     assert "Ed25519" in as_if_installed(package, script, tmp_path).text
 
 
@@ -123,13 +123,11 @@ class PrivateRoot:
         status = run("dpkg-query", "--show", f"--showformat={stanza}", "libc6", "libssl3*").text
         installed = (part for part in status.split("\n\n") if "install ok installed" in part)
         (folder / "dpkg" / "status").write_text("\n\n".join(installed) + "\n")
-        # The first release's scripts call ldconfig, which must not reach the host's cache.
-        (folder / "ldconfig").symlink_to(needs.program("true"))
 
     def dpkg(self, *arguments):
         private = f"--instdir={self.root}", f"--admindir={self.folder}/dpkg", f"--log={os.devnull}"
         unprivileged = "--force-not-root", "--force-script-chrootless"
-        path = f"{self.folder}:{os.environ['PATH']}:/usr/sbin:/sbin"
+        path = f"{os.environ['PATH']}:/usr/sbin:/sbin"
         return run("dpkg", *private, *unprivileged, *arguments, env={"PATH": path}).text
 
     def files(self):
@@ -174,17 +172,17 @@ def test_removing_it_never_leaves_openssl_broken(deb, tmp_path):
 
 
 @pytest.mark.full
-def test_it_upgrades_the_first_release(deb, package, tmp_path):
-    if run("git", "-C", ROOT, "cat-file", "-e", FIRST_RELEASE, check=False).status != 0:
-        pytest.skip(f"this copy has no history, from which to build {FIRST_RELEASE}")
-    _, built = copies.of_commit(FIRST_RELEASE, BUILD.directory)
+def test_it_upgrades_an_earlier_release(deb, package, tmp_path):
+    if run("git", "-C", ROOT, "cat-file", "-e", EARLIER_RELEASE, check=False).status != 0:
+        pytest.skip(f"this copy has no history, from which to build {EARLIER_RELEASE}")
+    _, built = copies.of_commit(EARLIER_RELEASE, BUILD.directory)
     run("cmake", "--build", built, "--target", "kummer-key", timeout=1800)
     system = PrivateRoot(tmp_path)
     system.dpkg("--install", make_package(built, tmp_path / "old"))
     system.openssl("genpkey", "-algorithm", "KL2519", "-out", "key.pem")
     public = system.openssl("pkey", "-in", "key.pem", "-pubout")
     version = system.root / "usr" / "bin" / "kummer-key", "--version"
-    assert " 0.1.0 " in run(*version).text
+    assert " 0.2.0 " in run(*version).text
 
     system.dpkg("--refuse-downgrade", "--install", deb)
     assert run(*version).text == run(needs.KEY_TOOL, "--version").text

@@ -5,9 +5,11 @@ import re
 import pytest
 
 import hosts
+import needs
 from needs import COMMAND, RECIPES, provider_built
-from support.build import BUILD, ROOT
+from support.build import BUILD
 from support.commands import run
+from support.releases import prefix_of
 from support.tls import s_server
 
 pytestmark = provider_built
@@ -20,7 +22,7 @@ def over(host):
     return {SYSTEM: str(host)}
 
 
-@pytest.mark.parametrize("name", [*hosts.INSTALLED, *hosts.USUAL_NAMES])
+@hosts.each(hosts.INSTALLED, hosts.USUAL_NAMES)
 def test_the_dropin_keeps_the_systems_policy(name, tmp_path):
     host = hosts.named(tmp_path, name)
     assert hosts.policy(BUILD.dropin_conf, **over(host)) == hosts.policy(host)
@@ -118,9 +120,7 @@ def test_a_list_of_groups_keeps_what_stock_peers_would_choose(recipe, openssl, s
 
 def test_the_recipes_follow_the_running_release():
     """As after a distribution's upgrade from 3.0 to 3.5, with nothing built or copied again."""
-    later = ROOT / "build" / "openssl-3.5" / "lib"
-    if BUILD.openssl_version >= (3, 5) or not later.exists():
-        pytest.skip("this needs a build for an OpenSSL before 3.5, and 3.5 beside it")
-    env = {"LD_LIBRARY_PATH": str(later)}
+    needs.system_build()
+    env = {"LD_LIBRARY_PATH": str(prefix_of("3.5") / "lib")}
     report = run(COMMAND, "doctor", conf=FILES["tls-groups"], env=env).text
     assert "opens with KL2519MLKEM768" in report and "warning" not in report

@@ -29,7 +29,7 @@ def refusal(*words, conf=STOCK, **env):
     return result.stderr
 
 
-@pytest.mark.parametrize("name", [*hosts.INSTALLED, *hosts.USUAL_NAMES, *hosts.OTHERS])
+@hosts.each(hosts.INSTALLED, hosts.USUAL_NAMES, hosts.OTHERS)
 def test_our_code_runs_and_the_policy_holds(name, tmp_path):
     host = hosts.named(tmp_path, name)
     before = host.read_bytes()
