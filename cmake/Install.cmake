@@ -52,6 +52,7 @@ install(SCRIPT "${CMAKE_BINARY_DIR}/InstallPaths.cmake")
 
 # The configurations work from the build directory too.
 include(cmake/Configurations.cmake)
+file(REMOVE_RECURSE "${CMAKE_BINARY_DIR}/conf/recipes") # so that none outlives its template
 kummer_write_configurations("${PROJECT_SOURCE_DIR}/conf" "${CMAKE_BINARY_DIR}/conf"
                             "${CMAKE_BINARY_DIR}/kummer.so" "${system_conf}" "")
 file(GLOB parts conf/parts/*)

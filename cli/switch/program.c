@@ -43,7 +43,7 @@ static char *search(int file, const char *before, const char *after)
             start += strlen(before);
             end = memmem(start, (size_t)(bytes + size - start), after, strlen(after));
         }
-        found = end != NULL ? strndup(start, (size_t)(end - start)) : NULL;
+        found = end != NULL ? text_of("%.*s", (int)(end - start), start) : NULL;
         munmap(bytes, size);
     }
     close(file);

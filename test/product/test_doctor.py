@@ -132,7 +132,11 @@ def test_a_missing_file(tmp_path):
         ("[choices]", "[choices]\ndefault_properties = ?fips=yes", None),
         ("[choices]", "[choices]\n[old]\nssl_conf = list", r"ssl_conf in \[old\] has no effect"),
         ("[theirs]", "fips = module\n[module]\nsoft_load = 1\n[theirs]", "nothing keeps programs"),
-        ("[list]", ".include /absent/a(1).cnf\n[list]", r"\.include of /absent/a\(1\).cnf: No such"),
+        (
+            "[list]",
+            ".include /absent/a(1).cnf\n[list]",
+            r"\.include of /absent/a\(1\).cnf: No such",
+        ),
         ("[list]", ".include /absent/recipes/add-to-openssl.cnf\n[list]", "run `kummer enable`"),
         ("[list]", "[list", "ignores the whole configuration.*\nfix correct line 6"),
     ],

@@ -114,7 +114,9 @@ def test_fips_mode_can_be_turned_on_later(text, old, new, stock, tmp_path):
     stock.under(host).refuses("dgst", "-md5")
 
 
-@pytest.mark.parametrize("line", ["default_properties = ?site.wish=yes", "alg_section = algorithms"])
+@pytest.mark.parametrize(
+    "line", ["default_properties = ?site.wish=yes", "alg_section = algorithms"]
+)
 def test_a_line_that_ours_refer_to_can_be_deleted(line, tmp_path):
     host = hosts.named(tmp_path, "properties" if "wish" in line else "strict")
     policy = hosts.policy(host)

@@ -73,7 +73,7 @@ def test_each_way_of_switching_on_keeps_the_systems_policy(package, tmp_path):
     host = hosts.named(tmp_path, "strict")
     script = """
         export KUMMER_TRACE=1
-        try='openssl genpkey -algorithm X25519 -out key.pem; openssl ciphers -s'
+        try='openssl genpkey -algorithm X25519 -out key.pem; openssl ciphers -s -tls1_3'
         kummer run -- sh -ec "$try"
         OPENSSL_CONF=/usr/share/kummer/kummer-dropin.cnf sh -ec "$try"
         kummer enable >/dev/null
@@ -112,7 +112,7 @@ def test_lintian_finds_a_planted_error(deb, tmp_path):
 
 
 class PrivateRoot:
-    """An empty system for dpkg, which takes the host's libc and libssl to be installed in it."""
+    """An empty system for dpkg, which takes the host's libraries to be installed in it."""
 
     def __init__(self, folder):
         self.root, self.folder = folder / "root", folder
@@ -120,7 +120,8 @@ class PrivateRoot:
         self.root.mkdir()
         fields = "Package", "Status", "Architecture", "Version", "Maintainer"
         stanza = "".join(f"{field}: ${{{field}}}\n" for field in fields) + "Description: -\n\n"
-        status = run("dpkg-query", "--show", f"--showformat={stanza}", "libc6", "libssl3*").text
+        libraries = "libc6", "libssl3*", "libjansson4"
+        status = run("dpkg-query", "--show", f"--showformat={stanza}", *libraries).text
         installed = (part for part in status.split("\n\n") if "install ok installed" in part)
         (folder / "dpkg" / "status").write_text("\n\n".join(installed) + "\n")
 
@@ -154,7 +155,10 @@ def test_removing_it_never_leaves_openssl_broken(deb, tmp_path):
     system = PrivateRoot(tmp_path)
     system.dpkg("--install", deb)
     (system.root / "etc" / "ssl").mkdir(parents=True)
-    host, other = hosts.named(system.root / "etc" / "ssl", "strict"), hosts.named(tmp_path, "strict")
+    host, other = (
+        hosts.named(system.root / "etc" / "ssl", "strict"),
+        hosts.named(tmp_path, "strict"),
+    )
     policy = hosts.policy(other)
     for file in host, other:
         run(system.root / "usr" / "bin" / "kummer", "enable", "--with", "tls", "--config", file)

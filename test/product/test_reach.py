@@ -130,7 +130,9 @@ def test_haproxy(conf, certificate, stock, tmp_path):
         assert traced(server.output) >= EXCHANGE
 
 
-@pytest.mark.parametrize("conf", [needs.RECIPES / "stunnel.cnf", BUILD.dropin_conf], ids=lambda c: c.stem)
+@pytest.mark.parametrize(
+    "conf", [needs.RECIPES / "stunnel.cnf", BUILD.dropin_conf], ids=lambda c: c.stem
+)
 def test_stunnel_needs_its_own_recipe(conf, certificate, stock, tmp_path):
     with stunnel(conf, certificate, tmp_path) as server:
         assert "hello" in server.connect(stock, "-quiet", stdin=REQUEST).text

@@ -123,7 +123,9 @@ def test_other_refusals(right, wrong, reason, tmp_path):
 
 def test_the_check_catches_a_planted_change_of_policy(tmp_path):
     """The line that activates our default provider would activate this host's null provider."""
-    host = hosts.write(tmp_path, hosts.layout() + "[mine]\nnull = kummer_run_default\n[kummer_run_default]")
+    host = hosts.write(
+        tmp_path, hosts.layout() + "[mine]\nnull = kummer_run_default\n[kummer_run_default]"
+    )
     assert "kummer would change the list of providers" in refusal("run", *SHOW, conf=host)
 
 
@@ -135,7 +137,9 @@ def test_the_check_catches_a_module_that_does_not_load(tmp_path):
     assert result.status == 1 and "does not load" in result.stderr
 
 
-@pytest.mark.parametrize("query", ["?provider=default", "?a.b, provider != other", "kummer.dropin != yes"])
+@pytest.mark.parametrize(
+    "query", ["?provider=default", "?a.b, provider != other", "kummer.dropin != yes"]
+)
 def test_the_hosts_choice_of_provider_stays(query, tmp_path):
     host = hosts.write(tmp_path, hosts.layout(properties=f"default_properties = {query}"))
     result = run(COMMAND, "run", *SHOW, conf=host)
