@@ -120,13 +120,12 @@ bool kp_export_is_a_copy(const kp_type *type, int selection, OSSL_CALLBACK *call
     return copier == NULL || copier == callback;
 }
 
-bool kp_lend(kp_key *key)
+void kp_note_lent(kp_key *key)
 {
     key->lent = true;
-    return !key->changed_since_lent || refuse(key);
 }
 
-void kp_note_change(kp_key *key)
+bool kp_may_change(const kp_key *key)
 {
-    key->changed_since_lent = key->lent;
+    return !key->lent || refuse(key);
 }

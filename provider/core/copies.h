@@ -26,8 +26,8 @@ bool kp_are_current(const kp_key *key, const kp_key *other, int halves);
 
 /* Whether an export makes such a copy, and is not for the program itself or an encoder. */
 bool kp_export_is_a_copy(const kp_type *type, int selection, OSSL_CALLBACK *callback);
-/* False, with an error, if that provider may hold an old copy. */
-bool kp_lend(kp_key *key);
-void kp_note_change(kp_key *key);
+void kp_note_lent(kp_key *key);
+/* False, with an error, once the key is lent: we could not change the other provider's copy. */
+bool kp_may_change(const kp_key *key);
 
 #endif

@@ -31,7 +31,7 @@ const OSSL_ITEM kp_reason_strings[] = {
     {KP_CANNOT_DECRYPT, "cannot decrypt: wrong key, info or aad, or a changed ciphertext"},
     {KP_INPUT_TOO_LONG, "input too long"},
     {KP_INPUT_CUT_SHORT, "the openssl command has not read all of its input"},
-    {KP_STALE_COPY, "the key has changed since OpenSSL copied it between providers"},
+    {KP_STALE_COPY, "a key cannot change once OpenSSL has copied it between providers"},
     {0, NULL},
 };
 

@@ -27,7 +27,6 @@ typedef struct kp_key {
     atomic_uint verifications; /* without a verifier */
     /* For copies.c */
     atomic_bool borrowed, lent;
-    bool changed_since_lent;
 } kp_key;
 
 /* A key with neither half, which is what OpenSSL calls its parameters. */

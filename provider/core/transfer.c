@@ -81,8 +81,7 @@ bool kp_key_export(kp_key *key, int selection, OSSL_CALLBACK *callback, void *ar
                kp_export_halves(kp_key_private(key), kp_key_shown_public(key), selection, callback,
                                 argument);
     if (key->type->algorithm->standard && (selection & KP_EITHER) != 0) {
-        if (!kp_lend(key))
-            return false;
+        kp_note_lent(key);
         if (!kp_key_has(key, KP_PUBLIC)) /* so the copy is empty too */
             selection = OSSL_KEYMGMT_SELECT_DOMAIN_PARAMETERS;
     }

@@ -1,7 +1,4 @@
-/*
- * Reading the new types' keys. OpenSSL makes a context for every decoder whenever it reads any key,
- * so ours is just the key type, and costs no allocation.
- */
+/* Reading the new types' keys. */
 #include <openssl/bio.h>
 #include <openssl/core_names.h>
 #include <openssl/core_object.h>
@@ -9,13 +6,12 @@
 #include <openssl/params.h>
 
 #include "core/transfer.h"
-#include "files.h"
+#include "decoder.h"
 #include "keyfile.h"
 
 static OSSL_FUNC_decoder_newctx_fn the_host;
-static OSSL_FUNC_decoder_freectx_fn keep_context;
 
-static void keep_context(ossl_unused void *context) {}
+void kp_keep_context(ossl_unused void *context) {}
 
 /* Hands key management's load() a reference: the bytes of the key's address. */
 bool kp_deliver_decoded(kp_key *key, OSSL_CALLBACK *callback, void *argument)
@@ -126,17 +122,12 @@ static void *the_host(void *provctx)
 
 /* The functions of a structure that holds `half`. A selection of 0 takes whatever is there. */
 #define STRUCTURE(name, structure, half)                                                           \
-    static OSSL_FUNC_decoder_decode_fn name##_decode, name##_screen;                               \
+    static OSSL_FUNC_decoder_decode_fn name##_screen;                                              \
     int kp_##name##_selects(ossl_unused void *provctx, int selection)                              \
     {                                                                                              \
         return selection == 0 || kp_leading_half(selection) == (half);                             \
     }                                                                                              \
-    static int name##_decode(                                                                      \
-        void *type, OSSL_CORE_BIO *in, ossl_unused int selection, OSSL_CALLBACK *callback,         \
-        void *argument, ossl_unused OSSL_PASSPHRASE_CALLBACK *ask, ossl_unused void *ask_argument) \
-    {                                                                                              \
-        return decode(type, in, structure, callback, argument);                                    \
-    }                                                                                              \
+    KP_DECODE_FUNCTION(name##_decode, decode, structure)                                           \
     static int name##_screen(void *host, OSSL_CORE_BIO *in, int selection,                         \
                              ossl_unused OSSL_CALLBACK *callback, ossl_unused void *argument,      \
                              ossl_unused OSSL_PASSPHRASE_CALLBACK *ask,                            \
@@ -145,28 +136,12 @@ static void *the_host(void *provctx)
         return screen(host, in, structure, selection);                                             \
     }                                                                                              \
     static const OSSL_DISPATCH name##_screen_functions[] = {                                       \
-        KP_ENTRY(DECODER_NEWCTX, the_host), KP_ENTRY(DECODER_FREECTX, keep_context),               \
+        KP_ENTRY(DECODER_NEWCTX, the_host), KP_ENTRY(DECODER_FREECTX, kp_keep_context),            \
         KP_ENTRY(DECODER_DECODE, name##_screen), KP_END};
 STRUCTURE(pkcs8, KF_PKCS8, KP_PRIVATE)
 STRUCTURE(spki, KF_SPKI, KP_PUBLIC)
 
-#define FUNCTIONS(symbol, structure)                                                               \
-    static const OSSL_DISPATCH symbol##_##structure##_functions[] = {                              \
-        KP_ENTRY(DECODER_NEWCTX, symbol##_type),                                                   \
-        KP_ENTRY(DECODER_FREECTX, keep_context),                                                   \
-        KP_ENTRY(DECODER_DOES_SELECTION, kp_##structure##_selects),                                \
-        KP_ENTRY(DECODER_DECODE, structure##_decode),                                              \
-        KP_ENTRY(DECODER_EXPORT_OBJECT, kp_export_decoded),                                        \
-        KP_END};
-#define DECODERS(symbol, name, oid)                                                                \
-    static OSSL_FUNC_decoder_newctx_fn symbol##_type;                                              \
-    static void *symbol##_type(void *provctx)                                                      \
-    {                                                                                              \
-        return KP_TYPE(provctx, symbol);                                                           \
-    }                                                                                              \
-    FUNCTIONS(symbol, pkcs8)                                                                       \
-    FUNCTIONS(symbol, spki)
-KP_ALGORITHMS_WITH_FILES(DECODERS)
+KP_ALGORITHMS_WITH_FILES(KP_DECODERS)
 
 #define OFFER_SCREENS                                                                              \
     KP_OFFER_BOTH_STRUCTURES(KP_SCREEN_NAME, pkcs8_screen_functions, spki_screen_functions)

@@ -207,11 +207,10 @@ static bool set_share(kp_key *key, const OSSL_PARAM *param)
     kummer_span share;
 
     /* The default provider looks at the size first, and says nothing about it. */
-    if ((group->algorithm->standard && param->data_size != group->algorithm->public_size) ||
-        !kp_read_bytes(group, param, param->key, &share) || !kp_key_set(key, KP_NO_BYTES, share))
+    if (group->algorithm->standard && param->data_size != group->algorithm->public_size)
         return false;
-    kp_note_change(key);
-    return true;
+    return kp_read_bytes(group, param, param->key, &share) && kp_may_change(key) &&
+           kp_key_set(key, KP_NO_BYTES, share);
 }
 
 static int group_set_params(void *data, const OSSL_PARAM params[])

@@ -7,11 +7,11 @@ from support.vectors import cases
 
 from . import der
 from .configurations import edited, with_another_libcrypto
-from .evp import KEYPAIR, OURS, PUBLIC, Crypto, outcome, refused
+from .evp import KEYPAIR, PUBLIC, Crypto, refused
 from .rows import STANDARD_GROUPS, each
 
 DEFAULT = "provider=default"
-STALE = "the key has changed since OpenSSL copied it"
+STALE = "cannot change once OpenSSL has copied it"
 
 each_curve = each(STANDARD_GROUPS)
 
@@ -79,18 +79,20 @@ def test_a_key_of_ours_in_the_default_provider(row, own_libcrypto, tmp_path):
     with Crypto(conf, env=env) as c:
         own, peer = c.private(row.name, first.private), c.decode(der.spki(row.oid, first.peer))
         assert peer.provider == "kummer"
-        assert asking(DEFAULT, c, own.derive, peer, False) == first.shared
-        peer.set_share(second.peer)
-        assert outcome(asking, DEFAULT, c, own.derive, peer, False) is None
-        assert peer.matches(asking(DEFAULT, c, c.public, row.name, second.peer))
-        assert peer.encode(PUBLIC, "DER") == der.spki(row.oid, second.peer)
+        assert peer.encode(PUBLIC, "DER") == der.spki(row.oid, first.peer)
         assert own_libcrypto or peer.exported(KEYPAIR) == {"pub"}
+        peer.set_share(second.peer).set_share(first.peer)  # those made no copy
+        assert asking(DEFAULT, c, own.derive, peer, False) == first.shared
+        with refused(STALE):
+            peer.set_share(second.peer)
+        assert peer.public == first.peer
+        own, peer = c.private(row.name, second.private), peer.copy().set_share(second.peer)
+        assert asking(DEFAULT, c, own.derive, peer, False) == second.shared
 
 
 @each_curve
-def test_a_callers_query_decides_whose_a_loaded_key_is(row, evp, dropin_evp):
-    BUILD.require_openssl(3, 2, "a query that reaches decoders")
-    data = der.spki(row.oid, cases(row.name, "dh")[0].peer)
-    for c, query, provider in (evp, OURS, "kummer"), (dropin_evp, DEFAULT, "default"):
-        key = c.new_key("d2i_PUBKEY_ex", None, c.pointer_to(data), len(data), None, query)
-        assert key.provider == provider
+def test_a_caller_who_asks_for_the_default_providers_key_gets_it(row, dropin_evp):
+    BUILD.require_openssl(3, 5, "a query that chooses among decoders")
+    c, data = dropin_evp, der.spki(row.oid, cases(row.name, "dh")[0].peer)
+    key = c.new_key("d2i_PUBKEY_ex", None, c.pointer_to(data), len(data), None, DEFAULT)
+    assert key.provider == "default"

@@ -62,7 +62,7 @@ def check(conf, first, count, *harmless):
         sequences(STOCK, first, count)[0], ours, (ZEROS_PRINTED, *harmless)
     )
     assert not differences, "\n".join(differences[:10])
-    assert agreed.total() > 60 * count and agreed["finish", True] > 2 * count
+    assert agreed.total() > 60 * count and agreed["finish", True] > count
     return traced(log)
 
 

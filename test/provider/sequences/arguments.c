@@ -5,10 +5,10 @@
 
 #define MOST_PARAMS 3
 
-static const key_type types[] = {{"X25519", EVP_PKEY_X25519, 110, 32, false},
-                                 {"X448", EVP_PKEY_X448, 111, 56, false},
-                                 {"ED25519", EVP_PKEY_ED25519, 112, 32, true},
-                                 {"ED448", EVP_PKEY_ED448, 113, 57, true}};
+static const key_type types[] = {{"X25519", 32, EVP_PKEY_X25519, 110, false},
+                                 {"X448", 56, EVP_PKEY_X448, 111, false},
+                                 {"ED25519", 32, EVP_PKEY_ED25519, 112, true},
+                                 {"ED448", 57, EVP_PKEY_ED448, 113, true}};
 static const key_type *subject;
 static uint64_t choices;
 

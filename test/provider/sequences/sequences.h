@@ -16,9 +16,9 @@
 
 typedef struct key_type {
     const char *name;
+    size_t size;
     int nid;
     uint8_t oid_arc; /* the last of 1.3.101.n */
-    size_t size;
     bool signs;
 } key_type;
 
