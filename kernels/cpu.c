@@ -38,15 +38,16 @@ static cpu_features traits(cpu_features found)
     /* Each is in two fields of leaf 1. */
     const unsigned family = (eax >> 8 & 0xF) + (eax >> 20 & 0xFF);
     const unsigned model = (eax >> 4 & 0xF) | (eax >> 12 & 0xF0);
-    const bool is_slow = vendor == signature_INTEL_ebx && family == 6 && is_like_ice_lake(model);
-    const bool is_amd_with_ifma = vendor == signature_AMD_ebx && cpu_has(found, CPU_IFMA);
-    /* Of AMD's family 0x19, only Zen 4 has AVX-512. */
-    const bool is_zen4 = is_amd_with_ifma && family == 0x19;
-    const bool is_wide = is_amd_with_ifma && family == 0x1A && is_full_width_zen5(model);
+    const bool is_intel = vendor == signature_INTEL_ebx, is_amd = vendor == signature_AMD_ebx;
+    const bool is_slow = is_intel && family == 6 && is_like_ice_lake(model);
     const cpu_features pace = is_slow ? CPU_SLOW_VPCLMUL : CPU_FAST_VPCLMUL;
+    cpu_features units = is_intel ? CPU_THREE_PORTS : 0;
 
-    return (cpu_has(found, CPU_VPCLMUL) ? pace : 0) | (is_zen4 ? CPU_SPLITS_ZMM : 0) |
-           (is_wide ? CPU_WIDE_IFMA : 0);
+    if (is_amd && family == 0x19) /* of which only Zen 4 has AVX-512 */
+        units = CPU_SPLITS_ZMM;
+    if (is_amd && family == 0x1A && is_full_width_zen5(model))
+        units = CPU_WIDE_IFMA;
+    return (cpu_has(found, CPU_VPCLMUL) ? pace : 0) | (cpu_has(found, CPU_IFMA) ? units : 0);
 }
 
 cpu_features kummer_probe_cpu(void)

@@ -29,6 +29,8 @@ enum {
     CPU_SPLITS_ZMM = 1 << 10,
     /* Extends IFMA. A trait: two 512-bit multiplications start in a cycle. */
     CPU_WIDE_IFMA = 1 << 14,
+    /* Extends IFMA. A trait of Intel's cores: three ports share all work on vectors. */
+    CPU_THREE_PORTS = 1 << 16,
     /* Extends VPCLMUL. A trait: a wide product takes twice as long to start as one of 128 bits. */
     CPU_SLOW_VPCLMUL = 1 << 12,
     CPU_FAST_VPCLMUL = 1 << 13, /* extends VPCLMUL: every other core */

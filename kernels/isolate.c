@@ -43,7 +43,7 @@ static cpu_features with_every_trait(cpu_features features)
     if (cpu_has(features, CPU_VPCLMUL))
         features |= CPU_SLOW_VPCLMUL | CPU_FAST_VPCLMUL;
     if (cpu_has(features, CPU_IFMA))
-        features |= CPU_SPLITS_ZMM | CPU_WIDE_IFMA;
+        features |= CPU_SPLITS_ZMM | CPU_WIDE_IFMA | CPU_THREE_PORTS;
     if (cpu_has(features, CPU_NEON))
         features |= CPU_SLOW_MULTIPLIER | CPU_FAST_MULTIPLIER;
     return features;

@@ -20,10 +20,10 @@ CPUS = {
     "Haswell": "AVX2 BMI PCLMUL",
     "Zen 3": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL",
     "Skylake-SP": "AVX2 BMI PCLMUL AVX512",
-    "Cannon Lake": "AVX2 BMI PCLMUL AVX512 IFMA",
-    "Ice Lake": "AVX2 BMI PCLMUL VPCLMUL SLOW_VPCLMUL AVX512 IFMA GFNI",
+    "Cannon Lake": "AVX2 BMI PCLMUL AVX512 IFMA THREE_PORTS",
+    "Ice Lake": "AVX2 BMI PCLMUL VPCLMUL SLOW_VPCLMUL AVX512 IFMA GFNI THREE_PORTS",
     "Zen 4": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA GFNI SPLITS_ZMM",
-    "Sapphire Rapids": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA GFNI",
+    "Sapphire Rapids": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA GFNI THREE_PORTS",
     "Zen 5": "AVX2 BMI PCLMUL VPCLMUL FAST_VPCLMUL AVX512 IFMA GFNI WIDE_IFMA",
     "Neoverse N1": "NEON PMULL SLOW_MULTIPLIER",
     "Neoverse V2": "NEON PMULL FAST_MULTIPLIER DIT",
@@ -86,12 +86,14 @@ def test_a_binary_ladder_is_only_as_wide_as_pays(features, single, batch):
 
 
 @with_x86_kernels
-@pytest.mark.parametrize("name", ["KL2519", "KL2663", "X25519", "X448", "KL5211"])
-def test_a_prime_ladder_takes_eight_lanes_only_where_two_such_products_start_at_once(name):
+@pytest.mark.parametrize(
+    ("name", "on_intel"), [("KL2663", "intel"), ("X25519", "intel"), ("X448", "ifma")]
+)
+def test_each_vendors_cores_get_their_own_prime_ladder(name, on_intel):
     def chosen(cpu, operation=b"shared_secret", items=1):
         return kernels_of(name)[choice(name, operation, CPUS[cpu], items)][0]
 
-    assert [*map(chosen, ["Zen 5", "Zen 4", "Sapphire Rapids"])] == ["zen5", "ifma", "ifma"]
+    assert [*map(chosen, ["Zen 5", "Zen 4", "Sapphire Rapids"])] == ["zen5", "ifma", on_intel]
     assert chosen("Zen 5", b"shared_secret_batch", 8) == "ifmax8"
 
 

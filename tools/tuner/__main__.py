@@ -9,7 +9,7 @@ from pathlib import Path
 
 from generator.targets import tuned
 
-from . import anneal, model, routines
+from . import anneal, intel, model, routines
 from .search import search
 
 MODEL_NOISE = 0.005
@@ -54,6 +54,9 @@ def main() -> None:
     command = commands.add_parser("order", help="reorder a loop, and keep that in orders.json")
     command.add_argument("symbols", nargs="+", metavar="ROUTINE", help="a routine's whole symbol")
     command.add_argument("--seconds", type=float, default=30, help="for each routine")
+    command = commands.add_parser("intel", help="find settings and an order in llvm-mca alone")
+    command.add_argument("symbols", nargs="+", metavar="ROUTINE", help="a routine's whole symbol")
+    command.add_argument("--tries", type=int, default=120, help="of settings, for each routine")
     command = commands.add_parser("model", help="compare two builds' loops in llvm-mca")
     command.add_argument("library", type=_library)
     command.add_argument("baseline", type=_library)
@@ -64,6 +67,9 @@ def main() -> None:
     elif given.command == "order":
         for symbol in given.symbols:
             anneal.improve(routines.find(symbol), given.seconds)
+    elif given.command == "intel":
+        for symbol in given.symbols:
+            intel.improve(routines.find(symbol), given.tries)
     else:
         compare(given.library, given.baseline, given.pattern)
 

@@ -94,7 +94,7 @@ static bool write_loop(uint8_t *body, const loop *l, const int *order)
 }
 
 /* Moves one step some way up or down. It pushes along the steps that it may not pass. */
-static void vary(const loop *l, int *order)
+void vary(const loop *l, int *order)
 {
     const int from = (int)(lrand48() % l->count), direction = lrand48() % 2 ? 1 : -1;
     int moving[MOST] = {order[from]}, count = 1, gap = from;

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import struct
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -64,27 +64,49 @@ def _encoded(instructions: Sequence[Instruction | None]) -> bytes:
     )
 
 
+class _Described(ctypes.Structure):
+    """anneal.c's `loop`."""
+
+    _fields_ = [
+        *((name, ctypes.c_int64) for name in ("count", "variables", "homes", "rounds")),
+        *((name, ctypes.c_char_p) for name in ("steps", "fetches", "leaving", "after")),
+    ]
+
+
+def _described(loop: Loop) -> _Described:
+    steps = range(len(loop.steps))
+    return _Described(
+        len(steps),
+        loop.variables,
+        loop.homes,
+        INSTRUCTIONS_A_RUN // len(loop.lines),
+        _encoded(loop.steps),
+        _encoded([loop.fetched.get(variable) for variable in range(loop.variables)]),
+        struct.pack(f"{loop.homes}q", *loop.leaving),
+        bytes(j in loop.after[i] for i in steps for j in steps),
+    )
+
+
+def mover(loop: Loop) -> Callable[[Sequence[int], int], list[int]]:
+    """What makes so many random moves in an order."""
+    described = _described(loop)
+
+    def move(order: Sequence[int], moves: int) -> list[int]:
+        varied = (ctypes.c_int * len(order))(*order)
+        for _ in range(moves):
+            _library().vary(ctypes.byref(described), varied)
+        return list(varied)
+
+    return move
+
+
 def anneal(loop: Loop, order: Sequence[int], seconds: float, margin: float = MARGIN) -> list[int]:
     """From this order, for so much of the CPU's time."""
-    lines, steps = [f"{{evex}} {line}" for line in loop.in_order(order)], range(len(order))
+    lines = [f"{{evex}} {line}" for line in loop.in_order(order)]
     watches = [Stopwatch(lines, is_loop=True) for _ in range(2)]
-    arrays = [
-        ctypes.create_string_buffer(data)
-        for data in (
-            _encoded(loop.steps),
-            _encoded([loop.fetched.get(variable) for variable in range(loop.variables)]),
-            struct.pack(f"{loop.homes}q", *loop.leaving),
-            bytes(j in loop.after[i] for i in steps for j in steps),
-        )
-    ]
-    sizes = len(order), loop.variables, loop.homes, INSTRUCTIONS_A_RUN // len(lines)
-    described = struct.pack("8q", *sizes, *map(ctypes.addressof, arrays))
     places = struct.pack("4q", *(at for watch in watches for at in (watch.entry, watch.body)))
-    found = (ctypes.c_int * len(order))(*order)
-    if (
-        not _library().anneal(described, found, places, *map(ctypes.c_double, (seconds, margin)))
-        & 1
-    ):
+    found, limits = (ctypes.c_int * len(order))(*order), map(ctypes.c_double, (seconds, margin))
+    if not _library().anneal(ctypes.byref(_described(loop)), found, places, *limits) & 1:
         raise SystemExit("tune: the loop is too long")
     return list(found)
 
@@ -101,7 +123,10 @@ def improve(routine: Routine, seconds: float) -> None:
     """Goes on from the order that is kept, and keeps a faster one."""
     loop = loop_of(routine, tuned.settings_of(routine.name))
     kept = reorder.kept_order(routine.name, loop)
-    found = anneal(loop, kept or range(len(loop.steps)), seconds)
+    try:
+        found = anneal(loop, kept or range(len(loop.steps)), seconds)
+    except ValueError as error:
+        raise SystemExit(f"tune: {routine.name}: {error}") from None
     versions = loop.in_order(kept) if kept else loop.lines, loop.in_order(found)
     before, after = race([Stopwatch(lines, is_loop=True) for lines in versions], 1500)
     print(f"{routine.name}: {after:.1f} ticks, from {before:.1f}", flush=True)

@@ -35,7 +35,7 @@ def longest_loops(library: Path) -> dict[str, list[Instruction]]:
     with library.open("rb") as file:
         elf = ELFFile(file)
         for symbol in elf.get_section_by_name(".symtab").iter_symbols():
-            if not re.fullmatch(r"kummer_\w*_(avx2|avx512|ifma|mulx|zen\d)\w*", symbol.name):
+            if not re.fullmatch(r"kummer_\w*_(avx2|avx512|ifma|intel|mulx|zen\d)\w*", symbol.name):
                 continue
             file.seek(next(elf.address_offsets(symbol["st_value"])))
             code = list(Decoder(64, file.read(symbol["st_size"])))

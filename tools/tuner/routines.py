@@ -45,7 +45,7 @@ def _over_a_prime(name: str, trace: Callable[[Settings], Program], kernel: Kerne
     }
     if kernel.target.factor_bits == IFMA_BITS:
         shapes = {"depth": range(2, 2 * kernel.shape.limbs + 1), "folds_first": (False, True)}
-    if kernel.lender:
+    if kernel.has_twins:
         shapes |= dict.fromkeys(("prefold_first", "prefold_second"), (False, True))
         shapes |= dict.fromkeys(("scale_first", "scale_second"), SCALINGS)
     defaults = asdict(kernel.tuning) | asdict(kernel.shape) | asdict(Plan())

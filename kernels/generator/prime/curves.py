@@ -73,7 +73,7 @@ def _kernel_lists(curve: Curve) -> str:
         divide = (
             "mod_divide_avx2" if k.architecture == "x86" and k.target.lanes > 1 else "mod_divide"
         )
-        both = both_name(curve, k) if k.together else "NULL"
+        both = both_name(curve, k.lender or k) if k.together else "NULL"
         return (
             f"prime_routine {ladder}, {comb};\n"
             + f"prime_two_routines {both};\n" * k.together

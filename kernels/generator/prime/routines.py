@@ -46,24 +46,18 @@ A call works on {kernel.ladders} point(s)."""
     return kernel.field(program, prime)
 
 
-def ladder(curve: Curve, kernel: Kernel) -> Program:
-    f = _field(ladder_name(curve, kernel), curve.field, kernel, ladders.MEANING)
-    if kernel.packed and isinstance(f, LimbField):
-        ladders.packed(f, curve)
-    else:
-        ladders.lanewise(f, curve)
-    return f.ir
-
-
-def ladder_on_eight_lanes(curve: Curve, kernel: Kernel, settings: tuned.Settings) -> Program:
-    kernel, prime = replace(kernel, shape=tuned.adjust(kernel.shape, settings)), curve.field
-    formulas = halved_ladders if prime.name in HALVED else twin_ladders
+def ladder(curve: Curve, kernel: Kernel, settings: tuned.Settings | None = None) -> Program:
+    prime, is_halved = curve.field, kernel.packed and kernel.target.lanes == 8
+    formulas = twin_ladders if kernel.has_twins else halved_ladders if is_halved else ladders
     f = _field(ladder_name(curve, kernel), prime, kernel, formulas.MEANING)
-    assert isinstance(f, LimbField)
-    if prime.name in HALVED:
+    if not kernel.packed or not isinstance(f, LimbField):
+        ladders.lanewise(f, curve)
+    elif kernel.has_twins:
+        twin_ladders.ladder(f, curve, tuned.adjust(twin_ladders.Plan(), settings or {}))
+    elif is_halved:
         halved_ladders.ladder(f, Halves(field_on(f.ir, prime, HALVED[prime.name])), curve)
     else:
-        twin_ladders.ladder(f, curve, tuned.adjust(twin_ladders.Plan(), settings))
+        ladders.packed(f, curve)
     return f.ir
 
 
@@ -86,19 +80,22 @@ def both(curve: Curve, kernel: Kernel) -> Program:
 def tracers(prime: Prime, kernel: Kernel) -> dict[str, Callable[[tuned.Settings], Program]]:
     """For each routine's name, what traces it under settings that may change the kernel's shape."""
 
-    def trace(job: Callable[[Kernel], Program], settings: tuned.Settings) -> Program:
-        return job(replace(kernel, shape=tuned.adjust(kernel.shape, settings)))
+    def shaped(settings: tuned.Settings) -> Kernel:
+        return replace(kernel, shape=tuned.adjust(kernel.shape, settings))
 
+    def trace(job: Callable[[Kernel], Program], settings: tuned.Settings) -> Program:
+        return job(shaped(settings))
+
+    def trace_ladder(curve: Curve, settings: tuned.Settings) -> Program:
+        return ladder(curve, shaped(settings), settings)
+
+    curves = curves_over(prime)
+    found = {ladder_name(curve, kernel): partial(trace_ladder, curve) for curve in curves}
     if kernel.lender:
-        return {
-            ladder_name(c, kernel): partial(ladder_on_eight_lanes, c, kernel)
-            for c in curves_over(prime)
-        }
-    jobs = {comb_name(prime, kernel): partial(comb, prime)}
-    jobs |= {ladder_name(curve, kernel): partial(ladder, curve) for curve in curves_over(prime)}
-    if kernel.together:
-        jobs |= {both_name(curve, kernel): partial(both, curve) for curve in curves_over(prime)}
-    return {name: partial(trace, job) for name, job in jobs.items()}
+        return dict(found)
+    jobs = {both_name(curve, kernel): partial(both, curve) for curve in curves if kernel.together}
+    first = {comb_name(prime, kernel): partial(trace, partial(comb, prime))}
+    return {**first, **found, **{name: partial(trace, job) for name, job in jobs.items()}}
 
 
 def programs(prime: Prime, kernel: Kernel) -> list[Program]:

@@ -28,6 +28,7 @@ class Kernel:
     packed: bool = False
     together: bool = False  # whether it has a ladder and a comb in one routine
     architecture: str = "x86"  # or aarch64, or nothing for C
+    has_twins: bool = False  # see formulas/twin_ladders.py
     lender: Kernel | None = None  # of every routine but the ladder
 
     @property
@@ -125,12 +126,16 @@ def kernels(prime: Prime) -> list[Kernel]:
 
 
 def exchange_kernels(prime: Prime) -> list[Kernel]:
-    """kernels(), and one that spreads a single ladder over eight lanes."""
+    """kernels(), and those that give one vendor's cores a single ladder of their own."""
     found = kernels(prime)
     ifma = next(kernel for kernel in found if kernel.name == "ifma")
-    if prime.bits < 300 or prime.name in HALVED:
-        shape = Shape(ifma.shape.limbs, ifma.shape.radix, depth=3, word_products=True)
-        tuning = Tuning(300, True, wider=1, quick=-1)
-        wide = Kernel("zen5", "WIDE_IFMA", IFMA_ZMM, shape, tuning, packed=True, lender=ifma)
-        found.insert(found.index(ifma) + 1, wide)
+    intel = replace(ifma, name="intel", backend="THREE_PORTS", lender=ifma)
+    shape = Shape(ifma.shape.limbs, ifma.shape.radix, depth=3, word_products=True)
+    tuning = Tuning(300, True, wider=1, quick=-1)
+    zen5 = Kernel("zen5", "WIDE_IFMA", IFMA_ZMM, shape, tuning, packed=True, lender=ifma)
+    place = found.index(ifma) + 1
+    if prime.bits < 300:
+        found[place:place] = intel, replace(zen5, has_twins=True)
+    elif prime.name in HALVED:
+        found.insert(place, zen5)
     return found

@@ -24,7 +24,7 @@ CURVES = {g.row.symbol: g for g in GROUPS.values() if isinstance(g, Kummer | Mon
 
 # The limbs and their radix, by the bits of the prime and of the kernel's multiplier. These are
 # hints: under a wrong one the proof fails.
-MULTIPLIERS = {"portable": 64, "avx2": 32, "avx512": 32, "ifma": 52, "neon": 32}
+MULTIPLIERS = {"portable": 64, "avx2": 32, "avx512": 32, "ifma": 52, "intel": 52, "neon": 32}
 WHOLE_WORDS = ("a64", "mulx")
 LIMBS = {
     251: {64: (5, 51), 32: (9, 28), 52: (5, 51)},
