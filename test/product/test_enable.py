@@ -142,6 +142,7 @@ def test_it_stays_while_the_tls_settings_need_it(host):
     assert "need more than --with dropin" in refusal("enable", host)
 
 
+@pytest.mark.any_openssl
 def test_the_owner_the_mode_and_a_link_are_kept(host):
     link = host.parent / "openssl.d" / "link"
     link.symlink_to("../openssl.cnf")
@@ -163,6 +164,7 @@ def test_the_owner_the_mode_and_a_link_are_kept(host):
             assert open_meanwhile.read() == old != host.read_bytes() and state() == before
 
 
+@pytest.mark.any_openssl
 def test_hard_links_are_refused(host):
     os.link(host, host.parent / "other")
     assert "hard links" in refusal("enable", host)
@@ -172,6 +174,7 @@ def test_hard_links_are_refused(host):
     assert "hard links" in refusal("disable", host)
 
 
+@pytest.mark.any_openssl
 def test_a_write_that_fails_leaves_the_file_as_it_was(host):
     """A file that is mounted on its own, as in a container, cannot be replaced."""
     mount = 'mount --bind "$0" "$0"; exec "$@"'
@@ -186,6 +189,7 @@ def test_a_host_in_fips_mode_is_refused(way, tmp_path):
     assert "not FIPS-approved" in refusal("enable", hosts.write(tmp_path, hosts.IN_FIPS_MODE[way]))
 
 
+@pytest.mark.any_openssl
 def test_what_is_no_configuration_is_refused(host):
     assert "No such file" in refusal("enable", host.parent / "absent")
     assert "not a regular file" in refusal("enable", host.parent / "openssl.d")

@@ -60,6 +60,7 @@ def test_with(what, dropin, group, key_files, stock, tmp_path):
     assert hosts.policy(ours) == hosts.policy(host)
 
 
+@pytest.mark.any_openssl
 def test_it_becomes_the_program_and_leaves_its_state_alone():
     report = "echo $$; umask; grep ^Sig.[gl][nk] /proc/self/status; ls /proc/self/fd"
     script = f"umask 027; {report}; echo; exec \"$@\" sh -c '{report}; cat; exit 7'"
@@ -68,11 +69,13 @@ def test_it_becomes_the_program_and_leaves_its_state_alone():
     assert (result.status, after, result.stderr) == (7, before + "\ninput", "")
 
 
+@pytest.mark.any_openssl
 def test_a_programs_options_are_its_own_and_the_check_leaves_no_trace():
     result = run(COMMAND, "run", "echo", "--with", "-h", env={"KUMMER_TRACE": "1"})
     assert (result.text, result.stderr) == ("--with -h\n", "")
 
 
+@pytest.mark.any_openssl
 def test_a_program_that_cannot_start(tmp_path):
     for program, status in (tmp_path / "absent", 127), (tmp_path, 126):
         result = run(COMMAND, "run", "--", program, check=False)
@@ -89,6 +92,7 @@ def test_without_openssl_conf_it_starts_from_the_programs_own_file():
         assert f'.include "{own}/openssl.cnf"\n' in used.read_text()
 
 
+@pytest.mark.any_openssl
 def test_a_file_by_any_name_or_none(tmp_path):
     folder = tmp_path / 'a "b" #c $d \\e'
     folder.mkdir()
@@ -190,6 +194,7 @@ def test_a_program_with_its_own_openssl_of_another_version_runs_as_before(tmp_pa
     assert run(COMMAND, "run", "--", *python, conf=host) == run(*python, conf=host)
 
 
+@pytest.mark.any_openssl
 def test_no_other_user_can_alter_what_it_generates(tmp_path):
     host = hosts.named(tmp_path, "strict")
     env = {"KUMMER_RUN_DIR": str(tmp_path / "above" / "run")}
@@ -210,6 +215,7 @@ def test_no_other_user_can_alter_what_it_generates(tmp_path):
         assert "another user could alter" in refusal("run", *SHOW, conf=host, **env)
 
 
+@pytest.mark.any_openssl
 def test_a_private_files_text_stays_private(tmp_path):
     for name in "strict", "byte order mark":
         host = hosts.named(tmp_path, name)
