@@ -15,11 +15,8 @@
 
 enum {
     PAINTED_WORDS = (1 << 19) / 8,
-    /*
-     * paint() has up to 64 bytes of its own frame above its array; a frame may align itself to 64;
-     * and the 128 below a leaf may hold zeros by chance.
-     */
-    UNSEEN_BYTES = 64 + 64 + 128,
+    /* paint() has up to 64 bytes of its own frame above its array, and a frame may align itself. */
+    UNSEEN_BYTES = 64 + 64,
     /* What kummer.h promises to wipe of a hash, and the frame that eddsa/domain.c puts above it. */
     HASH_STACK_BYTES = 2560 + 128,
     /* An unmeasured kernel gets this, and the most by which any other passed its estimate. */
@@ -40,36 +37,45 @@ __attribute__((noinline)) static void paint(void)
     __asm__ volatile("" : "=r"(painted) : "0"(below) : "memory");
 }
 
-static void note(const kummer_kernel *kernel, kummer_operation operation, size_t depth)
+static size_t depth_of(const volatile uint64_t *word)
 {
-    if (depth > depths[operation])
-        depths[operation] = depth;
-    if (depth > estimated_depth(kernel, operation) + worst_excess)
-        worst_excess = depth - estimated_depth(kernel, operation);
+    return (uintptr_t)(painted + PAINTED_WORDS) - (uintptr_t)word + UNSEEN_BYTES;
 }
 
-/* Zeros do not count: assembly wipes its own frame. No call is made before the stack is read. */
+/*
+ * The wipe goes down to the last word `written`. Assembly wipes its own frame, but what C had left
+ * there before may stay in that frame's padding. The estimates leave those frames out.
+ */
+static void note(const kummer_kernel *kernel, kummer_operation operation,
+                 const volatile uint64_t *written, const volatile uint64_t *not_zero)
+{
+    depths[operation] = depth_of(written);
+    if (depth_of(not_zero) > estimated_depth(kernel, operation) + worst_excess)
+        worst_excess = depth_of(not_zero) - estimated_depth(kernel, operation);
+}
+
+/* No call is made before the stack is read. */
 #define GAUGE(constant, operation, ...)                                                            \
     do {                                                                                           \
         if (kernel->operation == NULL)                                                             \
             break;                                                                                 \
         paint();                                                                                   \
         kernel->operation(kernel, __VA_ARGS__);                                                    \
-        const volatile uint64_t *lowest = painted;                                                 \
-        while (*lowest == PAINT || *lowest == 0)                                                   \
-            lowest++;                                                                              \
-        note(kernel, constant,                                                                     \
-             (uintptr_t)(painted + PAINTED_WORDS) - (uintptr_t)lowest + UNSEEN_BYTES);             \
+        const volatile uint64_t *written = painted, *not_zero;                                     \
+        while (*written == PAINT)                                                                  \
+            written++;                                                                             \
+        for (not_zero = written; *not_zero == PAINT || *not_zero == 0;)                            \
+            not_zero++;                                                                            \
+        note(kernel, constant, written, not_zero);                                                 \
     } while (0)
 
-/* With a size of 0 it fails, so that no routine runs afterwards and zeroes what it left. */
 static int deepest_hash(void *size, uint8_t *out, const kummer_span *parts, size_t count)
 {
     volatile uint8_t frame[HASH_STACK_BYTES];
 
     frame[0] = (uint8_t)(parts->size + count);
     memset(out, frame[0], *(size_t *)size);
-    return *(size_t *)size != 0;
+    return 1;
 }
 
 static void gauge_scheme(const kummer_algorithm *algorithm, const kummer_kernel *kernel)
@@ -78,15 +84,12 @@ static void gauge_scheme(const kummer_algorithm *algorithm, const kummer_kernel 
     static uint8_t signature[KUMMER_MAX_SIGNATURE_SIZE];
     static kummer_signing_key key;
     const kummer_span message = {private_key, 1};
-    size_t size = algorithm->hash_size;
-    const kummer_hash hash = {deepest_hash, &size};
+    const kummer_hash hash = {deepest_hash, &(size_t){algorithm->hash_size}};
 
     if (kummer_signing_key_init(&key, algorithm, private_key, &hash) != KUMMER_OK)
         abort();
-    for (int pass = 0; pass < 2; pass++, size = 0) {
-        GAUGE(KUMMER_SIGNING_KEY_INIT, signing_key_init, &key, private_key, &hash);
-        GAUGE(KUMMER_SIGN, sign, &key, signature, message, &hash);
-    }
+    GAUGE(KUMMER_SIGNING_KEY_INIT, signing_key_init, &key, private_key, &hash);
+    GAUGE(KUMMER_SIGN, sign, &key, signature, message, &hash);
 }
 
 /* Every input is valid, so that no operation ends early. */
@@ -155,7 +158,11 @@ int main(int count, char **arguments)
     printf("const measured_depths kummer_measured_depths[] = {\n");
 #define LIST(symbol, name, oid)                                                                    \
     printf("    {kummer_" #symbol "_kernels, %zu, " #symbol "},\n", symbol);
-    KUMMER_ALGORITHMS(LIST)
+    /* The list is searched in order, so the most used come first. */
+    KUMMER_STANDARD_GROUPS(LIST)
+    KUMMER_STANDARD_SIGNATURES(LIST)
+    KUMMER_NEW_GROUPS(LIST)
+    KUMMER_SIGNATURES(LIST)
     printf("    {.count = 0}};\nconst size_t kummer_unmeasured_margin = %zu;\n",
            worst_excess + LEAST_MARGIN);
     return fclose(stdout) != 0;

@@ -1,4 +1,4 @@
-"""Another compiler may turn a mask into a branch, or spill deeper than the wipe goes."""
+"""Another compiler may turn a mask into a branch, or spill deeper than the gauge has seen."""
 
 import pytest
 
@@ -28,3 +28,11 @@ def test_the_c_that_valgrind_cannot_run(compiler, level):
     require_backend("avx512")
     patterns = "BKL251/avx512/*", "BKL251/ifma/*", "FourQ/ifma/*", "SchnorrQ/ifma/*"
     check("trace", *patterns, build=other_build(compiler, level), repeats=2).expect_clean()
+
+
+def test_no_residue_without_optimisation():
+    """Frames are then many times their estimates, and only the gauge can know."""
+    build = other_build("gcc", "-O0")
+    patterns = "X25519/*", "FourQ/*", "Ed448/*"
+    report = check("residue", *patterns, build=build, items=3, repeats=4).expect_clean()
+    assert report.figures("secrets to")["FourQ/portable/portable/point_multiply"] > 16 * 1024

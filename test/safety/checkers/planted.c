@@ -41,7 +41,7 @@ FAULT(division)
 
 FAULT(deep_stack)
 {
-    volatile uint8_t below[2 * WIPED];
+    volatile uint8_t below[16 * WIPED];
 
     below[0] = key[0];
     (void)below;
