@@ -42,6 +42,18 @@ static inline bool cpu_has(cpu_features features, cpu_features wanted)
     return (features & wanted) == wanted;
 }
 
+/* A trait says only where a kernel pays. It runs wherever the feature that the trait extends is. */
+static inline cpu_features cpu_with_every_trait(cpu_features features)
+{
+    if (cpu_has(features, CPU_VPCLMUL))
+        features |= CPU_SLOW_VPCLMUL | CPU_FAST_VPCLMUL;
+    if (cpu_has(features, CPU_IFMA))
+        features |= CPU_SPLITS_ZMM | CPU_WIDE_IFMA | CPU_THREE_PORTS;
+    if (cpu_has(features, CPU_NEON))
+        features |= CPU_SLOW_MULTIPLIER | CPU_FAST_MULTIPLIER;
+    return features;
+}
+
 /* Asks the CPU, which is slow. backend.h remembers the answer. */
 cpu_features kummer_probe_cpu(void);
 

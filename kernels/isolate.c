@@ -37,21 +37,9 @@ static const kummer_kernel *kernel_at(const kummer_kernel *list, size_t *index)
     return NULL;
 }
 
-/* A trait says only where a kernel pays. It runs wherever the feature that the trait extends is. */
-static cpu_features with_every_trait(cpu_features features)
-{
-    if (cpu_has(features, CPU_VPCLMUL))
-        features |= CPU_SLOW_VPCLMUL | CPU_FAST_VPCLMUL;
-    if (cpu_has(features, CPU_IFMA))
-        features |= CPU_SPLITS_ZMM | CPU_WIDE_IFMA | CPU_THREE_PORTS;
-    if (cpu_has(features, CPU_NEON))
-        features |= CPU_SLOW_MULTIPLIER | CPU_FAST_MULTIPLIER;
-    return features;
-}
-
 bool kummer_isolate(kummer_isolated *result, const kummer_algorithm *algorithm, size_t index)
 {
-    const cpu_features features = with_every_trait(kummer_active_features());
+    const cpu_features features = cpu_with_every_trait(kummer_active_features());
     const kummer_kernel *kernel = kernel_at(algorithm->kernels, &index);
 
     for (size_t i = 0; kernel == NULL && i < sizeof rivals / sizeof rivals[0]; i++)
