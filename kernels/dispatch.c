@@ -108,9 +108,10 @@ kummer_status kummer_verify_vartime(const kummer_verifying_key *key, kummer_span
                        hash);
 }
 
-kummer_status kummer_verify_plain_once_vartime(const kummer_algorithm *scheme,
-                                               const uint8_t *public_key, kummer_span signature,
-                                               kummer_span message, const kummer_hash *hash)
+/* Not inlined, so that only the schemes that need the key have it on their stack. */
+__attribute__((noinline)) static kummer_status
+prepare_and_verify(const kummer_algorithm *scheme, const uint8_t *public_key, kummer_span signature,
+                   kummer_span message, const kummer_hash *hash)
 {
     kummer_verifying_key key;
     const kummer_status status = kummer_verifying_key_init_vartime(&key, scheme, public_key);
@@ -118,6 +119,19 @@ kummer_status kummer_verify_plain_once_vartime(const kummer_algorithm *scheme,
     if (status != KUMMER_OK)
         return status == KUMMER_WRONG_ALGORITHM ? status : KUMMER_BAD_SIGNATURE;
     return kummer_verify_vartime(&key, signature, message, hash);
+}
+
+kummer_status kummer_verify_plain_once_vartime(const kummer_algorithm *scheme,
+                                               const uint8_t *public_key, kummer_span signature,
+                                               kummer_span message, const kummer_hash *hash)
+{
+    const kummer_kernel *kernel = kummer_choose(scheme, KUMMER_VERIFY_ONCE, 1);
+
+    if (kernel == NULL)
+        return prepare_and_verify(scheme, public_key, signature, message, hash);
+    if (signature.size != scheme->signature_size)
+        return KUMMER_BAD_SIGNATURE;
+    return kernel->verify_once_vartime(kernel, public_key, signature.bytes, message, hash);
 }
 
 kummer_status kummer_point_multiply(const kummer_algorithm *group, uint8_t *product,

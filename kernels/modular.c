@@ -125,10 +125,11 @@ INLINE void fold(const modulus *m, residue *r, uint64_t *wide, size_t n)
     reduce_once(m, r, wide, words_add_product(wide, m->excess.word, above, n), n);
 }
 
-/* Four and five words get unrolled copies: their ladders are short enough for this to show. */
+/* The lengths of the curves that sign get copies of their own, with their loops unrolled. */
 #define FOR_LENGTH(function, m, ...)                                                               \
     ((m)->words == 4   ? function(m, __VA_ARGS__, 4)                                               \
      : (m)->words == 5 ? function(m, __VA_ARGS__, 5)                                               \
+     : (m)->words == 7 ? function(m, __VA_ARGS__, 7)                                               \
                        : function(m, __VA_ARGS__, (m)->words))
 
 void mod_reduce_wide(const modulus *m, residue *r, uint64_t *wide)

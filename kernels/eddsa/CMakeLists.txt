@@ -1,4 +1,4 @@
-set(sources combine.c domain.c points.c signatures.c)
+set(sources combine.c domain.c fraction.c once.c points.c signatures.c table.c)
 
 foreach(scheme ed25519 ed448)
   set(inputs eddsa/*.py prime/*.py ${KUMMER_COMPILER})

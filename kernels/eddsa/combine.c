@@ -1,5 +1,5 @@
 /*
- * [s]base - [h]key by two signed combs [Ham12] that share their doublings. All here is public.
+ * [s]base - [h]key by signed combs [Ham12] that share their doublings. All here is public.
  *
  * An odd k below 2^n is the sum of (2 b_i - 1) 2^i, over the bits of b = (k + 2^n - 1)/2. A comb
  * reads the bits that lie `spacing` apart together, as its teeth, and looks their sum up. Flipping
@@ -13,118 +13,22 @@
 #define EACH_BYTE UINT64_C(0x0101010101010101)
 
 enum {
-    KEY_ENTRIES = 1 << (KEY_TEETH - 1),
-    POINT_LIMBS = COORDINATES * EDDSA_MAX_LIMBS,
-    ADDEND_WORDS = COORDINATES * EDDSA_MAX_WORDS,
-    MOST_POSITIONS = 64 * EDDSA_MAX_WORDS / KEY_TEETH,
-    /* The addends that one call of a routine walks. */
-    STREAM_WORDS = 1024,
+    /*
+     * The words of the addends that one call of a routine walks. A call costs about as much as an
+     * addition, but longer streams would take Ed448 deeper into the stack than OpenSSL goes.
+     */
+    STREAM_WORDS = 224,
     WIDE_STREAM_WORDS = 2048,
-    NEGATIVE = 0,
-    POSITIVE = 0xFF
+    IS_POSITIVE = 0x80 /* in a digit; the bits below it are the entry */
 };
 
-/* Ed25519's table, of four words to a coordinate, ends with the key itself. */
-_Static_assert(KEY_ENTRIES *ADDEND_WORDS * 8 <= sizeof((kummer_verifying_key){0}.opaque) &&
-                   (KEY_ENTRIES + 1) * 4 <= KEY_ENTRIES * EDDSA_MAX_WORDS,
-               "a key's table fits");
+_Static_assert((int)BASE_ENTRIES <= IS_POSITIVE, "a digit holds an entry");
 
-static size_t addend_words(const prime_routines *prime)
-{
-    return COORDINATES * prime->curve->field->words;
-}
-
-/* ---- A key's table ---- */
-
-static void write_point(const prime_routines *prime, uint64_t *limbs, const eddsa_point *point)
-{
-    const modulus *p = prime->curve->field;
-    const residue *const factors[COORDINATES][2] = {[Y] = {&point->y, &point->z},
-                                                    [X] = {&point->x, &point->z},
-                                                    [Z] = {&point->z, &point->z},
-                                                    [T] = {&point->x, &point->y}};
-
-    for (size_t i = 0; i < COORDINATES; i++) {
-        residue coordinate;
-
-        mod_mul(p, &coordinate, factors[i][0], factors[i][1]);
-        prime_write_limbs(prime, limbs + i, COORDINATES, &coordinate);
-    }
-}
-
-/* Reduces n + 1 words whose last is small. Being public, they need none of modular.h's care. */
-INLINE void reduce_short(const modulus *p, uint64_t *a, size_t n)
-{
-    uint64_t less[EDDSA_MAX_WORDS];
-
-    while (a[n] != 0)
-        a[n] = words_add_product(a, p->one.word, a[n], n);
-    while (!words_sub(less, a, p->value.word, n))
-        memcpy(a, less, n * sizeof *a);
-}
-
-INLINE void make_addend_of(const eddsa_routines *routines, uint64_t *addend, const uint64_t *limbs,
-                           size_t n)
-{
-    const modulus *p = routines->prime->curve->field;
-    residue point[COORDINATES] = {0}, parts[COORDINATES];
-
-    for (size_t i = 0; i < COORDINATES; i++) {
-        prime_join_limbs(routines->prime, point[i].word, limbs + i, COORDINATES);
-        reduce_short(p, point[i].word, n);
-    }
-    parts[Y].word[n] = words_add(parts[Y].word, point[Y].word, point[X].word, n);
-    words_sub(point[X].word, p->value.word, point[X].word, n);
-    parts[X].word[n] = words_add(parts[X].word, point[Y].word, point[X].word, n);
-    parts[Z].word[n] = words_add(parts[Z].word, point[Z].word, point[Z].word, n);
-    for (size_t i = 0; i < T; i++)
-        reduce_short(p, parts[i].word, n);
-    mod_mul(p, &parts[T], &point[T], &routines->curve->twice_form_d);
-    for (size_t word = 0; word < n; word++)
-        for (size_t i = 0; i < COORDINATES; i++)
-            *addend++ = parts[i].word[word];
-}
-
-/* A table takes eleven of these, so each field's length gets an unrolled copy. */
-static void make_addend(const eddsa_routines *routines, uint64_t *addend, const uint64_t *limbs)
-{
-    if (routines->curve->isogenous)
-        make_addend_of(routines, addend, limbs, EDDSA_MAX_WORDS);
-    else
-        make_addend_of(routines, addend, limbs, 4);
-}
-
-/* Entry j is the top tooth, plus each other tooth t if bit t of j is set, and minus it if not. */
-void eddsa_make_table_vartime(const eddsa_routines *routines, uint64_t *table,
-                              const eddsa_point *key)
-{
-    static const uint8_t plus = POSITIVE, minus = NEGATIVE;
-    const size_t size = addend_words(routines->prime);
-    uint64_t sums[KEY_ENTRIES][POINT_LIMBS], teeth[KEY_TEETH - 1][ADDEND_WORDS];
-
-    write_point(routines->prime, sums[0], key);
-    for (size_t t = 0; t < KEY_TEETH - 1; t++) {
-        make_addend(routines, teeth[t], sums[0]);
-        routines->double_only(sums[0], sums[0], routines->curve->spacing);
-    }
-    for (size_t t = 0, done = 1; done < KEY_ENTRIES; t++, done *= 2) {
-        for (size_t j = 0; j < done; j++) {
-            routines->add_only(sums[done + j], sums[j], &plus, teeth[t], 1);
-            routines->add_only(sums[j], sums[j], &minus, teeth[t], 1);
-        }
-    }
-    for (size_t j = 0; j < KEY_ENTRIES; j++)
-        make_addend(routines, table + j * size, sums[j]);
-    if (!routines->curve->isogenous)
-        memcpy(table + KEY_ENTRIES * size, teeth[0], size * sizeof *table);
-}
-
-/* ---- Walking the combs ---- */
+/* ---- Scalars to digits ---- */
 
 typedef struct comb {
     const uint64_t *table;
-    /* For each position of the lowest tooth, the entry that the teeth select, and its sign. */
-    uint8_t entries[MOST_POSITIONS], signs[MOST_POSITIONS];
+    const uint8_t *digits; /* for each position of the lowest tooth */
 } comb;
 
 /* Bit i of a byte goes to the bottom of byte i: adding 0x7F first moves it to that byte's top. */
@@ -133,32 +37,77 @@ static uint64_t spread_bits(uint8_t byte)
     return ((byte * EACH_BYTE & UINT64_C(0x8040201008040201)) + 0x7F * EACH_BYTE) >> 7 & EACH_BYTE;
 }
 
-/* For k + 1, if k is even; but for k + l, if that is as good. Eight positions go at once. */
-static void make_comb(const eddsa_routines *routines, comb *made, const residue *k,
-                      bool any_of_its_class, size_t teeth, uint8_t sign)
+/* The bytes of b, for k + 1 if k is even; but for k + l, if that is as good. */
+static void recode(const eddsa_curve *curve, uint8_t *bytes, const residue *k,
+                   bool any_of_its_class)
 {
-    const modulus *order = &routines->prime->curve->order;
-    const size_t size = KEY_TEETH * routines->curve->spacing / 8, apart = size / teeth;
+    const modulus *order = order_of(curve);
     uint64_t bits[EDDSA_MAX_WORDS + 1] = {0};
-    uint8_t bytes[sizeof bits] = {0};
 
     memcpy(bits, k->word, order->words * sizeof *bits);
     if (any_of_its_class && bits[0] % 2 == 0)
         words_add(bits, bits, order->value.word, order->words);
     for (size_t i = 0; i < order->words; i++)
         bits[i] = bits[i] >> 1 | bits[i + 1] << 63;
-    words_to_bytes(bytes, size, bits);
-    bytes[size - 1] |= 0x80;
+    bits[order->words - 1] |= UINT64_C(1) << 63;
+    words_to_bytes(bytes, curve->comb_bits / 8, bits);
+}
 
-    for (size_t at = 0; at < apart; at++) {
-        const uint64_t flips = ~(spread_bits(bytes[at + (teeth - 1) * apart]) * 0xFF);
-        uint64_t entries = 0;
+/* For teeth that lie `spacing` bits apart in b. Eight positions go at once. */
+static void read_digits(uint8_t *digits, const uint8_t *bytes, size_t teeth, size_t spacing,
+                        bool negated)
+{
+    for (size_t at = 0; at < spacing / 8; at++) {
+        const uint64_t flips = spread_bits(bytes[at + (teeth - 1) * spacing / 8]) ^ EACH_BYTE;
+        uint64_t eight = (negated ? flips : flips ^ EACH_BYTE) * IS_POSITIVE;
 
         for (size_t t = 0; t < teeth - 1; t++)
-            entries |= (spread_bits(bytes[at + t * apart]) ^ (flips & EACH_BYTE)) << t;
-        words_to_bytes(made->entries + 8 * at, 8, &entries);
-        words_to_bytes(made->signs + 8 * at, 8, &(uint64_t){sign * EACH_BYTE ^ flips});
+            eight |= (spread_bits(bytes[at + t * spacing / 8]) ^ flips) << t;
+        words_to_bytes(digits + 8 * at, 8, &eight);
     }
+}
+
+static size_t key_spacing(const eddsa_curve *curve)
+{
+    return curve->comb_bits / (KEY_TEETH * curve->key_tables);
+}
+
+static size_t digit_count(const eddsa_curve *curve)
+{
+    return curve->comb_bits / KEY_TEETH + curve->comb_bits / BASE_TEETH;
+}
+
+/*
+ * The key's combs, and then the base's.
+ *
+ * An Ed25519 key may have a part of small order, on which the verdict depends, so h must stay the
+ * very integer that it is. The way back to Ed448 removes any such part.
+ */
+static void make_combs(const eddsa_curve *curve, comb *combs, uint8_t *digits,
+                       const eddsa_combination *combination)
+{
+    const size_t spacing = key_spacing(curve);
+    uint8_t bytes[8 * EDDSA_MAX_WORDS] = {0};
+
+    recode(curve, bytes, &combination->h, curve->isogenous);
+    for (size_t i = 0; i < curve->key_tables; i++, digits += spacing) {
+        read_digits(digits, bytes + i * KEY_TEETH * spacing / 8, KEY_TEETH, spacing, true);
+        *combs++ = (comb){combination->key_tables + i * KEY_ENTRIES * addend_words(curve), digits};
+    }
+    recode(curve, bytes, &combination->s, true);
+    read_digits(digits, bytes, BASE_TEETH, curve->comb_bits / BASE_TEETH, false);
+    *combs = (comb){curve->base_table, digits};
+}
+
+/* ---- Walking the combs. The routines compute no address, so addends are laid out in order. ----
+ */
+
+static const uint64_t *entry_at(const comb *own, size_t position, size_t size, uint8_t *sign)
+{
+    const uint8_t digit = own->digits[position];
+
+    *sign = digit / IS_POSITIVE * POSITIVE;
+    return own->table + digit % IS_POSITIVE * size;
 }
 
 /* Lays one addend for each lane side by side. */
@@ -183,12 +132,12 @@ static void place(uint64_t *restrict stream, const uint64_t *const *addends, siz
 
 /*
  * Runs the rounds for positions `from` - 1 down to `to`. Each doubles, then adds from the first
- * `used` combs of its lane. The routines compute no address, so the addends are laid out in order.
+ * `used` combs of its lane.
  */
-static void walk(const eddsa_routines *routines, uint64_t *points, comb (*combs)[2], size_t used,
-                 size_t from, size_t to)
+static void walk(const eddsa_routines *routines, uint64_t *points, comb (*combs)[MOST_COMBS],
+                 size_t used, size_t from, size_t to)
 {
-    const size_t lanes = routines->prime->lanes, size = addend_words(routines->prime);
+    const size_t lanes = routines->prime->lanes, size = addend_words(routines->curve);
     const size_t room = lanes == 1 ? STREAM_WORDS : WIDE_STREAM_WORDS;
     _Alignas(64) uint64_t stream[room];
     uint8_t signs[room / size];
@@ -200,26 +149,61 @@ static void walk(const eddsa_routines *routines, uint64_t *points, comb (*combs)
         for (; from > to && (next + used * lanes) * size <= room; rounds++) {
             from--;
             for (size_t c = 0; c < used; c++, next += lanes) {
-                for (size_t lane = 0; lane < lanes; lane++) {
-                    const comb *own = &combs[lane][c];
-
-                    addends[lane] = own->table + own->entries[from] * size;
-                    signs[next + lane] = own->signs[from];
-                }
+                for (size_t lane = 0; lane < lanes; lane++)
+                    addends[lane] = entry_at(&combs[lane][c], from, size, &signs[next + lane]);
                 place(stream + next * size, addends, lanes, size);
             }
         }
-        (used == 1 ? routines->double_add : routines->double_add_add)(points, points, signs, stream,
-                                                                      rounds);
+        routines->double_and_add[used](points, points, signs, stream, rounds);
     }
+}
+
+/* The same for a routine with two halves. `used` times the number of rounds fills whole streams. */
+static void walk_halves(const eddsa_routines *routines, uint64_t *points, comb combs[2][2],
+                        size_t used, size_t from, size_t to)
+{
+    _Alignas(32) uint64_t stream[2][HALF_STREAM][COORDINATES * 4]; /* Ed25519's alone */
+    uint8_t signs[2][HALF_STREAM];
+    const size_t size = sizeof stream[0][0] / sizeof(uint64_t);
+
+    while (from > to) {
+        for (size_t next = 0; next < HALF_STREAM;) {
+            from--;
+            for (size_t c = 0; c < used; c++, next++)
+                for (size_t half = 0; half < 2; half++)
+                    memcpy(stream[half][next],
+                           entry_at(&combs[half][c], from, size, &signs[half][next]),
+                           sizeof stream[0][0]);
+        }
+        routines->two_double_and_add[used](points, points, signs[0], stream[0][0],
+                                           HALF_STREAM / used);
+    }
+}
+
+/* Each half takes one comb of the key, and half of the base's positions, from its own table. */
+static void combine_in_halves(const eddsa_routines *routines, uint64_t *point, const comb *combs)
+{
+    static const uint8_t plus = POSITIVE;
+    const size_t size = addend_words(routines->curve), spacing = key_spacing(routines->curve);
+    const comb upper = {combs[2].table + BASE_ENTRIES * size, combs[2].digits + spacing / 2};
+    comb shares[2][2] = {{combs[0], combs[2]}, {combs[1], upper}};
+    uint64_t halves[2][COORDINATES * routines->prime->limbs], addend[size];
+
+    memcpy(halves[0], point, sizeof *halves);
+    memcpy(halves[1], point, sizeof *halves);
+    walk_halves(routines, halves[0], shares, 1, spacing, spacing / 2);
+    walk_halves(routines, halves[0], shares, 2, spacing / 2, 0);
+    eddsa_make_addend_vartime(routines, addend, halves[1]);
+    routines->add_only(point, halves[0], &plus, addend, 1);
 }
 
 /* Where h is even, the comb took h + 1 times the key away, so one is added back. */
 static void correct_parity(const eddsa_routines *routines, uint64_t *points,
                            const eddsa_combination *combinations)
 {
-    static const uint64_t neutral[ADDEND_WORDS] = {[Y] = 1, [X] = 1, [Z] = 2};
-    const size_t lanes = routines->prime->lanes, size = addend_words(routines->prime);
+    static const uint64_t neutral[COORDINATES * EDDSA_MAX_WORDS] = {[Y] = 1, [X] = 1, [Z] = 2};
+    const size_t lanes = routines->prime->lanes, size = addend_words(routines->curve);
+    const size_t key_at = routines->curve->key_tables * KEY_ENTRIES * size;
     uint64_t stream[size * lanes];
     uint8_t signs[PRIME_MAX_LANES];
     const uint64_t *addends[PRIME_MAX_LANES] = {0};
@@ -228,39 +212,61 @@ static void correct_parity(const eddsa_routines *routines, uint64_t *points,
     for (size_t lane = 0; lane < lanes; lane++) {
         const eddsa_combination *own = &combinations[lane];
 
-        addends[lane] = own->h.word[0] % 2 == 0 ? own->key_table + KEY_ENTRIES * size : neutral;
+        addends[lane] = own->h.word[0] % 2 == 0 ? own->key_tables + key_at : neutral;
     }
     place(stream, addends, lanes, size);
     routines->add_only(points, points, signs, stream, 1);
 }
 
-/*
- * An Ed25519 key may have a part of small order, on which the verdict depends, so h must stay the
- * very integer that it is. The way back to Ed448 removes any such part.
- */
 void eddsa_combine_vartime(const eddsa_routines *routines, eddsa_point *results,
                            const eddsa_combination *combinations)
 {
     const eddsa_curve *curve = routines->curve;
     const prime_routines *prime = routines->prime;
-    const size_t lanes = prime->lanes, stride = COORDINATES * lanes;
-    _Alignas(64) uint64_t points[prime->limbs * stride];
-    comb combs[lanes][2];
+    const size_t lanes = prime->lanes, base_spacing = curve->comb_bits / BASE_TEETH;
+    _Alignas(64) uint64_t points[prime->limbs * COORDINATES * lanes];
+    uint8_t digits[lanes][digit_count(curve)];
+    comb combs[lanes][MOST_COMBS];
 
     memset(points, 0, sizeof points);
+    memset(combs, 0, sizeof combs);
     for (size_t lane = 0; lane < lanes; lane++) {
-        const eddsa_combination *own = &combinations[lane];
-
         points[Y * lanes + lane] = points[Z * lanes + lane] = 1;
-        combs[lane][0].table = own->key_table;
-        combs[lane][1].table = curve->base_table;
-        make_comb(routines, &combs[lane][0], &own->h, curve->isogenous, KEY_TEETH, NEGATIVE);
-        make_comb(routines, &combs[lane][1], &own->s, true, BASE_TEETH, POSITIVE);
+        make_combs(curve, combs[lane], digits[lane], &combinations[lane]);
     }
-    walk(routines, points, combs, 1, curve->spacing, curve->spacing / 2);
-    walk(routines, points, combs, 2, curve->spacing / 2, 0);
+    if (routines->two_double_and_add[1] != NULL) {
+        combine_in_halves(routines, points, combs[0]);
+    } else {
+        walk(routines, points, combs, curve->key_tables, key_spacing(curve), base_spacing);
+        walk(routines, points, combs, curve->key_tables + 1, base_spacing, 0);
+    }
     if (!curve->isogenous)
         correct_parity(routines, points, combinations);
     for (size_t lane = 0; lane < lanes; lane++)
         eddsa_read_point(prime, &results[lane], points, lane);
+}
+
+void eddsa_combine_bit_by_bit_vartime(const eddsa_routines *routines, eddsa_point *result,
+                                      const residue *s, const residue *h, const eddsa_point *key)
+{
+    static const uint8_t plus = POSITIVE, minus = NEGATIVE;
+    const prime_routines *prime = routines->prime;
+    uint64_t point[COORDINATES * prime->limbs], addends[2][addend_words(routines->curve)];
+
+    prime_comb_limbs(prime, point, s);
+    eddsa_read_point(prime, result, point, 0);
+    eddsa_write_point(prime, point, result);
+    eddsa_make_addend_vartime(routines, addends[0], point);
+    eddsa_write_point(prime, point, key);
+    eddsa_make_addend_vartime(routines, addends[1], point);
+
+    memset(point, 0, sizeof point);
+    point[Y] = point[Z] = 1;
+    for (size_t i = routines->curve->comb_bits; i-- > 0;) {
+        routines->double_only(point, point, 1);
+        if (h->word[i / 64] >> i % 64 & 1)
+            routines->add_only(point, point, &minus, addends[1], 1);
+    }
+    routines->add_only(point, point, &plus, addends[0], 1);
+    eddsa_read_point(prime, result, point, 0);
 }

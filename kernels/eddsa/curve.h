@@ -16,7 +16,13 @@ enum {
     EDDSA_MAX_WORDS = 7,  /* of a coordinate */
     EDDSA_MAX_LIMBS = 16, /* of a coordinate, in any kernel */
     KEY_TEETH = 4,
-    BASE_TEETH = 2 * KEY_TEETH
+    KEY_ENTRIES = 1 << (KEY_TEETH - 1),
+    BASE_TEETH = 8,
+    BASE_ENTRIES = 1 << (BASE_TEETH - 1),
+    MOST_COMBS = 3,  /* that one round adds from */
+    HALF_STREAM = 8, /* addends, from those of a routine's lower half to those of its upper */
+    NEGATIVE = 0,    /* the masks that subtract and add an addend */
+    POSITIVE = 0xFF
 };
 
 /* The order of a point's coordinates. An addend has Y + X, Y - X, 2Z and 2dT in their places. */
@@ -28,11 +34,13 @@ enum {
     COORDINATES
 };
 
-/* generator/formulas/walks.py says what the arguments hold. */
+/* generator/formulas/walks.py and once.py say what the arguments hold. */
 typedef void eddsa_walk(uint64_t *out, const uint64_t *point, const uint8_t *masks,
                         const uint64_t *addends, size_t count);
 typedef void eddsa_doubling(uint64_t *out, const uint64_t *point, size_t count);
 typedef void eddsa_power(uint64_t *out, const uint64_t *base, const uint64_t *factor, size_t count);
+typedef void eddsa_operation(uint64_t *out, const uint64_t *a, const uint64_t *b);
+typedef prime_routine eddsa_ladder;
 
 /* The next number of a chain is its last, squared `squarings` times, times number `factor`. */
 typedef struct chain_step {
@@ -47,27 +55,64 @@ typedef struct eddsa_curve {
     kummer_span domain; /* what plain signatures hash first */
 
     residue a, d; /* of RFC 8032's curve, a x^2 + y^2 = 1 + d x^2 y^2 */
-    residue form_d, twice_form_d;
-    residue slope;   /* the isogenies' constant c */
+    residue twice_form_d;
     residue unscale; /* mod l: 1/4 for Ed448, which undoes the round trip; 1 for Ed25519 */
     residue root_of_minus_one; /* 0 if there is none */
 
     const chain_step *root_chain; /* to (p - 5)/8 or (p - 3)/4; it ends with no squarings */
 
-    size_t spacing;             /* of a key's teeth, in bits; the base's is half of it */
-    const uint64_t *base_table; /* 2^(BASE_TEETH - 1) addends */
+    /* These are for element.h, and are not multiplied by R. */
+    residue plain_d, form_d;
+    residue slope; /* the isogenies' constant c */
+    uint64_t twice_montgomery_a;
+
+    size_t comb_bits;  /* of a scalar, as the combs read it */
+    size_t key_tables; /* 1 or 2, each for its share of those bits */
+    /* As many tables of BASE_ENTRIES addends. The second is for the upper half of the positions. */
+    const uint64_t *base_table;
 } eddsa_curve;
+
+/* For one element at a time, which has no use for lanes. They have limbs of their own. */
+typedef struct eddsa_scalar_routines {
+    eddsa_power *power;
+    eddsa_operation *product, *sum, *difference;
+    size_t limbs, radix;
+} eddsa_scalar_routines;
 
 typedef struct eddsa_routines {
     const eddsa_curve *curve;
-    const prime_routines *prime; /* the same kernel's comb, division, limbs and lanes */
-    /* A round of each is what its name says. */
+    const prime_routines *prime; /* the same kernel's ladder, comb, division, limbs and lanes */
+    eddsa_scalar_routines scalar;
+    /* A round of each is what its name says. An index is the number of additions. */
     eddsa_doubling *double_only;
-    eddsa_walk *add_only, *double_add, *double_add_add;
-    /* Scalar code, with limbs of its own: one chain of squarings has no use for lanes. */
-    eddsa_power *power;
-    size_t power_limbs, power_radix;
+    eddsa_walk *add_only, *double_and_add[MOST_COMBS + 1];
+    /* Optional. Each runs twice at once, on arrays that have the upper half's after the lower's. */
+    eddsa_walk *two_double_and_add[MOST_COMBS];
+    eddsa_ladder *two_ladders;
 } eddsa_routines;
+
+static inline const modulus *field_of(const eddsa_curve *curve)
+{
+    return curve->portable->curve->field;
+}
+
+static inline const modulus *order_of(const eddsa_curve *curve)
+{
+    return &curve->portable->curve->order;
+}
+
+static inline size_t addend_words(const eddsa_curve *curve)
+{
+    return COORDINATES * field_of(curve)->words;
+}
+
+/* For prime_read_limbs() and prime_write_limbs() on the scalar routines' elements. */
+static inline prime_routines scalar_layout(const eddsa_routines *routines)
+{
+    return (prime_routines){.curve = routines->prime->curve,
+                            .limbs = routines->scalar.limbs,
+                            .radix = routines->scalar.radix};
+}
 
 /* (x / z, y / z) */
 typedef struct eddsa_point {
@@ -76,6 +121,9 @@ typedef struct eddsa_point {
 
 /* ---- points.c ---- */
 
+/* Returns the sign of x. Ed448's y gets its unused bits too, in one more word than p has. */
+bool eddsa_read_y(const eddsa_curve *curve, residue *y, const uint8_t *bytes);
+bool eddsa_is_canonical_vartime(const eddsa_curve *curve, const residue *y);
 /* Accepts the public keys that OpenSSL does, and gives their images on the form. */
 kummer_status eddsa_decode_vartime(const eddsa_routines *routines, eddsa_point *point,
                                    const uint8_t *bytes);
@@ -87,19 +135,57 @@ void eddsa_normalize(const eddsa_routines *routines, eddsa_point *points, size_t
 /* For a normalised point. */
 void eddsa_encode(const eddsa_curve *curve, uint8_t *bytes, const eddsa_point *point);
 
-/* ---- combine.c. Everything there is public. ---- */
+/* ---- Everything from here on is public. ---- */
+
+/* ---- table.c ---- */
+
+/* A point as one lane's walks take it. */
+void eddsa_write_point(const prime_routines *prime, uint64_t *limbs, const eddsa_point *point);
+/* From a point as those leave it. */
+void eddsa_make_addend_vartime(const eddsa_routines *routines, uint64_t *addend,
+                               const uint64_t *limbs);
+/* Fills the `opaque` words of a verifying key. The tables suit every kernel. */
+void eddsa_make_tables_vartime(const eddsa_routines *routines, uint64_t *tables,
+                               const eddsa_point *key);
+
+/* ---- combine.c ---- */
 
 /* [s]base - [h]key, for s and h below l. */
 typedef struct eddsa_combination {
     residue s, h;
-    const uint64_t *key_table;
+    const uint64_t *key_tables;
 } eddsa_combination;
 
-/* Fills the `opaque` words of a verifying key. The table suits every kernel. */
-void eddsa_make_table_vartime(const eddsa_routines *routines, uint64_t *table,
-                              const eddsa_point *key);
 /* One combination in each of the kernel's lanes. */
 void eddsa_combine_vartime(const eddsa_routines *routines, eddsa_point *results,
                            const eddsa_combination *combinations);
+/* The same for a key that has no table. It is several times slower. */
+void eddsa_combine_bit_by_bit_vartime(const eddsa_routines *routines, eddsa_point *result,
+                                      const residue *s, const residue *h, const eddsa_point *key);
+
+/* ---- fraction.c ---- */
+
+/* h = w / t, or -w / t, modulo the order of the whole curve. t is odd, and below l. */
+typedef struct eddsa_fraction {
+    residue w, t;
+    bool is_negative;
+} eddsa_fraction;
+
+/* For h below l. Nearly always, w and t have about half as many bits. */
+void eddsa_shorten_vartime(const eddsa_curve *curve, eddsa_fraction *fraction, const residue *h);
+size_t eddsa_bit_length_vartime(const residue *a, size_t words);
+
+/* ---- once.c ---- */
+
+typedef enum eddsa_verdict {
+    EDDSA_REFUSED,
+    EDDSA_ACCEPTED,
+    EDDSA_UNDECIDED /* some point is of small order, or two coincide */
+} eddsa_verdict;
+
+/* Whether both points decode, and [s]base = commitment + [h]key as the scheme has it. */
+eddsa_verdict eddsa_check_by_ladders_vartime(const eddsa_routines *routines,
+                                             const uint8_t *commitment, const uint8_t *public_key,
+                                             const residue *s, const residue *h);
 
 #endif

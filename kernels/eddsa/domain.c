@@ -52,18 +52,35 @@ static kummer_status separate(separated_hash *self, const kummer_algorithm *sche
     return KUMMER_OK;
 }
 
+/* Not inlined, so that a plain call does not have the prefix on its stack. */
+#define SEPARATED __attribute__((noinline)) static kummer_status
+
+/* The body of a function that makes this call with `hash` replaced. */
+#define RETURN_SEPARATED(scheme, call)                                                             \
+    separated_hash separated = {.inner = hash};                                                    \
+    const kummer_status status = separate(&separated, scheme, domain, message);                    \
+    hash = &(kummer_hash){digest_with_prefix, &separated};                                         \
+    return status == KUMMER_OK ? (call) : status
+
+SEPARATED sign(const kummer_signing_key *key, uint8_t *signature, kummer_span message,
+               const kummer_domain *domain, const kummer_hash *hash)
+{
+    RETURN_SEPARATED(key->scheme, kummer_sign(key, signature, message, hash));
+}
+
 kummer_status kummer_sign_in_domain(const kummer_signing_key *key, uint8_t *signature,
                                     kummer_span message, const kummer_domain *domain,
                                     const kummer_hash *hash)
 {
     if (key->scheme == NULL || is_plain(domain))
         return kummer_sign(key, signature, message, hash);
+    return sign(key, signature, message, domain, hash);
+}
 
-    separated_hash separated = {.inner = hash};
-    const kummer_status status = separate(&separated, key->scheme, domain, message);
-    if (status != KUMMER_OK)
-        return status;
-    return kummer_sign(key, signature, message, &(kummer_hash){digest_with_prefix, &separated});
+SEPARATED verify(const kummer_verifying_key *key, kummer_span signature, kummer_span message,
+                 const kummer_domain *domain, const kummer_hash *hash)
+{
+    RETURN_SEPARATED(key->scheme, kummer_verify_vartime(key, signature, message, hash));
 }
 
 kummer_status kummer_verify_in_domain_vartime(const kummer_verifying_key *key,
@@ -72,13 +89,15 @@ kummer_status kummer_verify_in_domain_vartime(const kummer_verifying_key *key,
 {
     if (key->scheme == NULL || is_plain(domain))
         return kummer_verify_vartime(key, signature, message, hash);
+    return verify(key, signature, message, domain, hash);
+}
 
-    separated_hash separated = {.inner = hash};
-    const kummer_status status = separate(&separated, key->scheme, domain, message);
-    if (status != KUMMER_OK)
-        return status;
-    return kummer_verify_vartime(key, signature, message,
-                                 &(kummer_hash){digest_with_prefix, &separated});
+SEPARATED verify_once(const kummer_algorithm *scheme, const uint8_t *public_key,
+                      kummer_span signature, kummer_span message, const kummer_domain *domain,
+                      const kummer_hash *hash)
+{
+    RETURN_SEPARATED(
+        scheme, kummer_verify_plain_once_vartime(scheme, public_key, signature, message, hash));
 }
 
 kummer_status kummer_verify_once_vartime(const kummer_algorithm *scheme, const uint8_t *public_key,
@@ -87,11 +106,5 @@ kummer_status kummer_verify_once_vartime(const kummer_algorithm *scheme, const u
 {
     if (scheme == NULL || is_plain(domain))
         return kummer_verify_plain_once_vartime(scheme, public_key, signature, message, hash);
-
-    separated_hash separated = {.inner = hash};
-    const kummer_status status = separate(&separated, scheme, domain, message);
-    if (status != KUMMER_OK)
-        return status;
-    return kummer_verify_plain_once_vartime(scheme, public_key, signature, message,
-                                            &(kummer_hash){digest_with_prefix, &separated});
+    return verify_once(scheme, public_key, signature, message, domain, hash);
 }

@@ -8,7 +8,7 @@
 #define EDDSA_OPERATIONS                                                                           \
     .signing_key_init = eddsa_signing_key_init, .sign = eddsa_sign,                                \
     .verifying_key_init_vartime = eddsa_verifying_key_init_vartime,                                \
-    .verify_vartime = eddsa_verify_vartime
+    .verify_vartime = eddsa_verify_vartime, .verify_once_vartime = eddsa_verify_once_vartime
 #define EDDSA_LANES(lanes) VERIFYING_LANES(eddsa_verify_lanes_vartime, lanes)
 
 kummer_status eddsa_signing_key_init(const kummer_kernel *kernel, kummer_signing_key *key,
@@ -21,6 +21,9 @@ kummer_status eddsa_verifying_key_init_vartime(const kummer_kernel *kernel,
 kummer_status eddsa_verify_vartime(const kummer_kernel *kernel, const kummer_verifying_key *key,
                                    const uint8_t *signature, kummer_span message,
                                    const kummer_hash *hash);
+kummer_status eddsa_verify_once_vartime(const kummer_kernel *kernel, const uint8_t *public_key,
+                                        const uint8_t *signature, kummer_span message,
+                                        const kummer_hash *hash);
 batch_verification eddsa_verify_lanes_vartime;
 
 #endif

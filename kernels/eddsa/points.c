@@ -1,7 +1,5 @@
 /* Points to and from RFC 8032's bytes, and between Ed448 and the form. */
-#include <string.h>
-
-#include "curve.h"
+#include "element.h"
 #include "words.h"
 
 enum {
@@ -9,26 +7,19 @@ enum {
     LONGEST_CHAIN = 16
 };
 
-static const modulus *field_of(const eddsa_curve *curve)
-{
-    return curve->portable->curve->field;
-}
-
 /* Raises w to (p - 5)/8 or (p - 3)/4. Both w and the result are multiplied by R. */
 static void raise_for_root(const eddsa_routines *routines, residue *w)
 {
     const eddsa_curve *curve = routines->curve;
-    const prime_routines layout = {.curve = routines->prime->curve,
-                                   .limbs = routines->power_limbs,
-                                   .radix = routines->power_radix};
+    const prime_routines layout = scalar_layout(routines);
     const modulus *p = field_of(curve);
-    uint64_t chain[LONGEST_CHAIN][EDDSA_MAX_LIMBS];
+    uint64_t chain[LONGEST_CHAIN][layout.limbs];
     size_t last = 0;
 
     mod_leave(p, w, w);
     prime_write_limbs(&layout, chain[0], 1, w);
     for (const chain_step *step = curve->root_chain; step->squarings != 0; step++, last++)
-        routines->power(chain[last + 1], chain[last], chain[step->factor], step->squarings);
+        routines->scalar.power(chain[last + 1], chain[last], chain[step->factor], step->squarings);
     prime_read_limbs(&layout, w, chain[last], 1);
     mod_enter(p, w, w);
 }
@@ -61,59 +52,84 @@ static bool solve_for_x_vartime(const eddsa_routines *routines, residue *x, cons
 }
 
 /* (x, y) -> (c x y / (2 - x^2 - y^2), (y^2 - x^2) / (y^2 + x^2)). No denominator is ever 0. */
-static void to_form(const eddsa_curve *curve, eddsa_point *point)
+static void to_form(const eddsa_routines *f, eddsa_point *point)
 {
-    const modulus *p = field_of(curve);
-    residue xx, yy, sum, rest;
+    element x, y, xx, yy, sum, rest;
 
-    mod_mul(p, &xx, &point->x, &point->x);
-    mod_mul(p, &yy, &point->y, &point->y);
-    mod_add(p, &sum, &yy, &xx);
-    mod_add(p, &rest, &p->one, &p->one);
-    mod_sub(p, &rest, &rest, &sum);
+    from_residue(f, &x, &point->x);
+    from_residue(f, &y, &point->y);
+    multiply(f, &xx, &x, &x);
+    multiply(f, &yy, &y, &y);
+    add(f, &sum, &yy, &xx);
+    subtract(f, &rest, &(element){{2}}, &sum);
 
-    mod_mul(p, &point->x, &point->x, &point->y);
-    mod_mul(p, &point->x, &point->x, &curve->slope);
-    mod_mul(p, &point->x, &point->x, &sum);
-    mod_sub(p, &point->y, &yy, &xx);
-    mod_mul(p, &point->y, &point->y, &rest);
-    mod_mul(p, &point->z, &sum, &rest);
+    multiply(f, &x, &x, &y);
+    from_residue(f, &y, &f->curve->slope);
+    multiply(f, &x, &x, &y);
+    multiply(f, &x, &x, &sum);
+    subtract(f, &y, &yy, &xx);
+    multiply(f, &y, &y, &rest);
+    multiply(f, &sum, &sum, &rest);
+    to_residue(f, &point->x, &x);
+    to_residue(f, &point->y, &y);
+    to_residue(f, &point->z, &sum);
 }
 
 /*
  * The dual isogeny. With e = c (Z^2 + d Y^2), n = -X e and m = 2 Y Z^2, it gives
  * x = 2 n m / (n^2 + m^2) and y = (n^2 - m^2) / (m^2 + c e (Z^2 + Y^2) Z^2).
  */
-static void from_form(const eddsa_curve *curve, eddsa_point *point)
+__attribute__((noinline)) static void from_form(const eddsa_routines *f, eddsa_point *point)
 {
-    const modulus *p = field_of(curve);
-    residue yy, zz, e, n, m, below_x, below_y;
+    element x, y, yy, zz, c, e, n, m, below_x, below_y;
 
-    mod_mul(p, &yy, &point->y, &point->y);
-    mod_mul(p, &zz, &point->z, &point->z);
-    mod_mul(p, &e, &yy, &curve->form_d);
-    mod_add(p, &e, &e, &zz);
-    mod_mul(p, &e, &e, &curve->slope);
-    mod_mul(p, &n, &point->x, &e);
-    mod_negate(p, &n, &n);
-    mod_mul(p, &m, &point->y, &zz);
-    mod_add(p, &m, &m, &m);
+    from_residue(f, &x, &point->x);
+    from_residue(f, &y, &point->y);
+    from_residue(f, &zz, &point->z);
+    from_residue(f, &c, &f->curve->slope);
+    from_residue(f, &e, &f->curve->form_d);
+    multiply(f, &yy, &y, &y);
+    multiply(f, &zz, &zz, &zz);
+    multiply(f, &e, &e, &yy);
+    add(f, &e, &e, &zz);
+    multiply(f, &e, &e, &c);
+    multiply(f, &n, &x, &e);
+    subtract(f, &n, &(element){{0}}, &n);
+    multiply(f, &m, &y, &zz);
+    add(f, &m, &m, &m);
 
-    mod_mul(p, &point->x, &n, &m);
-    mod_add(p, &point->x, &point->x, &point->x);
-    mod_mul(p, &n, &n, &n);
-    mod_mul(p, &m, &m, &m);
-    mod_add(p, &below_x, &n, &m);
-    mod_sub(p, &point->y, &n, &m);
-    mod_add(p, &below_y, &zz, &yy);
-    mod_mul(p, &below_y, &below_y, &zz);
-    mod_mul(p, &below_y, &below_y, &e);
-    mod_mul(p, &below_y, &below_y, &curve->slope);
-    mod_add(p, &below_y, &below_y, &m);
+    multiply(f, &x, &n, &m);
+    add(f, &x, &x, &x);
+    multiply(f, &n, &n, &n);
+    multiply(f, &m, &m, &m);
+    add(f, &below_x, &n, &m);
+    subtract(f, &y, &n, &m);
+    add(f, &below_y, &zz, &yy);
+    multiply(f, &below_y, &below_y, &zz);
+    multiply(f, &below_y, &below_y, &e);
+    multiply(f, &below_y, &below_y, &c);
+    add(f, &below_y, &below_y, &m);
 
-    mod_mul(p, &point->x, &point->x, &below_y);
-    mod_mul(p, &point->y, &point->y, &below_x);
-    mod_mul(p, &point->z, &below_x, &below_y);
+    multiply(f, &x, &x, &below_y);
+    multiply(f, &y, &y, &below_x);
+    multiply(f, &zz, &below_x, &below_y);
+    to_residue(f, &point->x, &x);
+    to_residue(f, &point->y, &y);
+    to_residue(f, &point->z, &zz);
+}
+
+bool eddsa_read_y(const eddsa_curve *curve, residue *y, const uint8_t *bytes)
+{
+    const size_t last = curve->size - 1;
+
+    mod_from_bytes(y, bytes, curve->size);
+    y->word[last / 8] &= ~((uint64_t)SIGN_BIT << 8 * (last % 8));
+    return bytes[last] >= SIGN_BIT;
+}
+
+bool eddsa_is_canonical_vartime(const eddsa_curve *curve, const residue *y)
+{
+    return y->word[field_of(curve)->words] == 0 && mod_is_reduced(field_of(curve), y);
 }
 
 /* OpenSSL takes an Ed25519 key's y mod p, and lets x = 0 have either sign. Ed448's are strict. */
@@ -122,14 +138,9 @@ kummer_status eddsa_decode_vartime(const eddsa_routines *routines, eddsa_point *
 {
     const eddsa_curve *curve = routines->curve;
     const modulus *p = field_of(curve);
-    const size_t last = curve->size - 1;
-    uint8_t y_bytes[EDDSA_MAX_SIZE];
-    residue plain_x;
+    const bool is_odd = eddsa_read_y(curve, &point->y, bytes);
 
-    memcpy(y_bytes, bytes, curve->size);
-    y_bytes[last] &= SIGN_BIT - 1;
-    mod_from_bytes(&point->y, y_bytes, curve->size);
-    if (curve->isogenous && (y_bytes[last] != 0 || !mod_is_reduced(p, &point->y)))
+    if (curve->isogenous && !eddsa_is_canonical_vartime(curve, &point->y))
         return KUMMER_NOT_CANONICAL;
     mod_enter(p, &point->y, &point->y);
     if (!solve_for_x_vartime(routines, &point->x, &point->y))
@@ -137,12 +148,13 @@ kummer_status eddsa_decode_vartime(const eddsa_routines *routines, eddsa_point *
     if (curve->isogenous && mod_is_zero(p, &point->x))
         return KUMMER_SMALL_ORDER;
 
-    mod_leave(p, &plain_x, &point->x);
-    if (plain_x.word[0] % 2 != bytes[last] / SIGN_BIT)
+    mod_leave(p, &point->x, &point->x);
+    mod_leave(p, &point->y, &point->y);
+    if (point->x.word[0] % 2 != is_odd)
         mod_negate(p, &point->x, &point->x);
-    point->z = p->one;
+    point->z = (residue){{1}};
     if (curve->isogenous)
-        to_form(curve, point);
+        to_form(routines, point);
     return KUMMER_OK;
 }
 
@@ -162,7 +174,7 @@ void eddsa_normalize(const eddsa_routines *routines, eddsa_point *points, size_t
 
     do {
         if (routines->curve->isogenous)
-            from_form(routines->curve, &points[i]);
+            from_form(routines, &points[i]);
         zs[i] = points[i].z;
         inverses[i] = p->one;
         points[i].z = (residue){{1}};

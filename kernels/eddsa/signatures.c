@@ -15,11 +15,6 @@ typedef struct expanded_key {
 
 _Static_assert(sizeof(expanded_key) <= sizeof((kummer_signing_key){0}.opaque), "no room");
 
-static const modulus *order_of(const eddsa_curve *curve)
-{
-    return &curve->portable->curve->order;
-}
-
 /* r = H(parts) mod l. A digest is twice as long as a key: Ed448's passes 2 * `words` words. */
 static bool hash_to_scalar(const eddsa_curve *curve, residue *r, const kummer_span *parts,
                            size_t count, const kummer_hash *hash)
@@ -47,6 +42,13 @@ static bool challenge(const eddsa_curve *curve, residue *h, const uint8_t *commi
     return hash_to_scalar(curve, h, parts, 4, hash);
 }
 
+/* For a scalar whose multiple will come back from the form. Its words above l's are left alone. */
+static void unscale(const eddsa_curve *curve, residue *scalar)
+{
+    if (curve->isogenous)
+        mod_mul(order_of(curve), scalar, scalar, &curve->unscale);
+}
+
 /* ---- Signing ---- */
 
 static void encode_base_multiple(const eddsa_routines *routines, uint8_t *bytes,
@@ -57,7 +59,8 @@ static void encode_base_multiple(const eddsa_routines *routines, uint8_t *bytes,
     uint64_t limbs[COORDINATES * routines->prime->limbs];
     eddsa_point point;
 
-    mod_mul(order_of(curve), &reduced, scalar, &curve->unscale);
+    memcpy(reduced.word, scalar->word, order_of(curve)->words * sizeof *reduced.word);
+    unscale(curve, &reduced);
     prime_comb_limbs(routines->prime, limbs, &reduced);
     eddsa_read_point(routines->prime, &point, limbs, 0);
     eddsa_normalize(routines, &point, 1);
@@ -121,26 +124,22 @@ kummer_status eddsa_verifying_key_init_vartime(const kummer_kernel *kernel,
 
     if (status == KUMMER_OK) {
         memmove(key->public_key, public_key, routines->curve->size);
-        eddsa_make_table_vartime(routines, key->opaque, &point);
+        eddsa_make_tables_vartime(routines, key->opaque, &point);
     }
     return status;
 }
 
-static kummer_status read_scalars(const eddsa_curve *curve, eddsa_combination *combination,
-                                  const kummer_signed_message *item, const kummer_hash *hash)
+static kummer_status read_scalars(const eddsa_curve *curve, residue *s, residue *h,
+                                  const uint8_t *public_key, const uint8_t *signature,
+                                  kummer_span message, const kummer_hash *hash)
 {
     const modulus *order = order_of(curve);
-    const uint8_t *signature = item->signature.bytes;
-    residue s, h;
 
-    mod_from_bytes(&s, signature + curve->size, curve->size);
-    if (s.word[order->words] != 0 || !mod_is_reduced(order, &s))
+    mod_from_bytes(s, signature + curve->size, curve->size);
+    if (s->word[order->words] != 0 || !mod_is_reduced(order, s))
         return KUMMER_BAD_SIGNATURE;
-    if (!challenge(curve, &h, signature, item->key->public_key, item->message, hash))
-        return KUMMER_HASH_FAILED;
-    mod_mul(order, &combination->s, &s, &curve->unscale);
-    mod_mul(order, &combination->h, &h, &curve->unscale);
-    return KUMMER_OK;
+    return challenge(curve, h, signature, public_key, message, hash) ? KUMMER_OK
+                                                                     : KUMMER_HASH_FAILED;
 }
 
 /*
@@ -176,9 +175,16 @@ void eddsa_verify_lanes_vartime(const kummer_kernel *kernel, kummer_status *stat
     bool any = false;
 
     for (size_t i = 0; i < lanes; i++)
-        combinations[i] = (eddsa_combination){.key_table = items[i < count ? i : 0].key->opaque};
+        combinations[i] = (eddsa_combination){.key_tables = items[i < count ? i : 0].key->opaque};
     for (size_t i = 0; i < count; i++) {
-        statuses[i] = read_scalars(routines->curve, &combinations[i], &items[i], hash);
+        eddsa_combination *own = &combinations[i];
+
+        statuses[i] = read_scalars(routines->curve, &own->s, &own->h, items[i].key->public_key,
+                                   items[i].signature.bytes, items[i].message, hash);
+        if (statuses[i] != KUMMER_OK)
+            own->s = own->h = (residue){{0}};
+        unscale(routines->curve, &own->s);
+        unscale(routines->curve, &own->h);
         any |= statuses[i] == KUMMER_OK;
     }
     if (!any)
@@ -196,4 +202,41 @@ kummer_status eddsa_verify_vartime(const kummer_kernel *kernel, const kummer_ver
                                    const kummer_hash *hash)
 {
     return verify_one(eddsa_verify_lanes_vartime, kernel, key, signature, message, hash);
+}
+
+/* Not inlined, so that its frame and the ladders' are never on the stack together. */
+__attribute__((noinline)) static bool holds_bit_by_bit(const eddsa_routines *routines,
+                                                       const uint8_t *commitment,
+                                                       const uint8_t *public_key, residue *s,
+                                                       residue *h)
+{
+    eddsa_point key, point;
+
+    if (eddsa_decode_vartime(routines, &key, public_key) != KUMMER_OK)
+        return false;
+    unscale(routines->curve, s);
+    unscale(routines->curve, h);
+    eddsa_combine_bit_by_bit_vartime(routines, &point, s, h, &key);
+    eddsa_normalize(routines, &point, 1);
+    return is_commitment(routines->curve, commitment, &point);
+}
+
+kummer_status eddsa_verify_once_vartime(const kummer_kernel *kernel, const uint8_t *public_key,
+                                        const uint8_t *signature, kummer_span message,
+                                        const kummer_hash *hash)
+{
+    const eddsa_routines *routines = kernel->details;
+    residue s, h = {{0}};
+    const kummer_status status =
+        read_scalars(routines->curve, &s, &h, public_key, signature, message, hash);
+
+    if (status != KUMMER_OK)
+        return status;
+    const eddsa_verdict verdict =
+        eddsa_check_by_ladders_vartime(routines, signature, public_key, &s, &h);
+    const bool holds = verdict == EDDSA_UNDECIDED
+                           ? holds_bit_by_bit(routines, signature, public_key, &s, &h)
+                           : verdict == EDDSA_ACCEPTED;
+
+    return holds ? KUMMER_OK : KUMMER_BAD_SIGNATURE;
 }

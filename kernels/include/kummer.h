@@ -144,7 +144,7 @@ typedef struct kummer_signing_key {
 typedef struct kummer_verifying_key {
     const kummer_algorithm *scheme;
     uint8_t public_key[KUMMER_MAX_KEY_SIZE];
-    uint64_t opaque[246];
+    uint64_t opaque[272];
 } kummer_verifying_key;
 
 /*
@@ -213,7 +213,7 @@ KUMMER_API kummer_status kummer_verify_in_domain_vartime(const kummer_verifying_
 
 /*
  * The same verdict from the public key's bytes, with no prepared key: the faster way for a key that
- * serves once or twice. Fails as the call above does. A key that cannot be prepared gives
+ * serves up to three times. Fails as the call above does. A key that cannot be prepared gives
  * BAD_SIGNATURE.
  */
 KUMMER_MUST_CHECK

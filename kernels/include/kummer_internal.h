@@ -78,6 +78,7 @@ kummer_status kummer_verify_plain_once_vartime(const kummer_algorithm *scheme,
     X(KUMMER_SIGN, sign)                                                                           \
     X(KUMMER_VERIFYING_KEY_INIT, verifying_key_init_vartime)                                       \
     X(KUMMER_VERIFY, verify_vartime)                                                               \
+    X(KUMMER_VERIFY_ONCE, verify_once_vartime)                                                     \
     X(KUMMER_VERIFY_BATCH, verify_batch_vartime)                                                   \
     X(KUMMER_POINT_MULTIPLY, point_multiply)                                                       \
     X(KUMMER_POINT_TO_KEY, point_to_key)                                                           \

@@ -12,17 +12,18 @@ from pathlib import Path
 from .. import c_text
 from ..ir.program import Program
 from ..prime.curves import each_kernel, kernel_row
-from ..prime.shapes import Kernel, kernels
+from ..prime.shapes import Kernel
 from ..rows import EdDSA
 from ..targets import c
-from .curve import Curve
+from .curve import BASE_TEETH, Curve, key_tables
 from .routines import (
-    ROUNDS,
+    SCALAR_JOBS,
     SCHEMES,
+    has_two_ladders,
     kernels_of,
-    power,
-    programs,
+    portable,
     rounds,
+    rounds_in_halves,
     routine_name,
     scalar_kernel,
 )
@@ -45,9 +46,7 @@ def _constants(row: EdDSA) -> str:
     residues = {
         "a": row.a,
         "d": curve.d,
-        "form_d": curve.form.d,
         "twice_form_d": 2 * curve.form.d,
-        "slope": curve.slope,
         "root_of_minus_one": curve.root_of_minus_one,
     }
     members = {
@@ -58,9 +57,16 @@ def _constants(row: EdDSA) -> str:
         **{name: _montgomery(value, curve.p) for name, value in residues.items()},
         "unscale": _montgomery(pow(4 if curve.isogenous else 1, -1, order), order),
         "root_chain": "root_chain",
-        "spacing": curve.spacing,
+        "plain_d": c_text.residue(curve.d),
+        "form_d": c_text.residue(curve.form.d),
+        "slope": c_text.residue(curve.slope),
+        "twice_montgomery_a": 2 * row.group.a,
+        "comb_bits": curve.bits,
+        "key_tables": key_tables(row),
         "base_table": f"{row.symbol}_table",
     }
+    shifts = [i * curve.bits // BASE_TEETH // 2 for i in range(key_tables(row))]
+    table = [word for shift in shifts for word in curve.base_table(shift)]
     chain = ", ".join(map(c_text.array, [*curve.root_chain(), (0, 0)]))
     body = "".join(f"    .{name} = {value},\n" for name, value in members.items())
     return (
@@ -68,29 +74,45 @@ def _constants(row: EdDSA) -> str:
         f"static const uint8_t domain[] = {c_text.array([*domain, 0])};\n"
         f"static const chain_step root_chain[] = {{{chain}}};\n"
         f"static _Alignas(64) const uint64_t {row.symbol}_table[] =\n"
-        f"    {c_text.array(curve.base_table())};\n"
+        f"    {c_text.array(table)};\n"
         f"static const eddsa_curve curve = {{\n{body}}};\n"
+    )
+
+
+def _routines(row: EdDSA, k: Kernel) -> str:
+    """The kernel's eddsa_routines, after the declarations that it needs."""
+    form, scalar = f"kummer_{row.group.symbol}_{k.name}", scalar_kernel(row, k.architecture)
+    found = [  # (member, type, name)
+        (
+            f"scalar.{job}",
+            "power" if job == "power" else "operation",
+            routine_name(row, [job], scalar),
+        )
+        for job in SCALAR_JOBS
+    ]
+    for steps in rounds(row, k):
+        member = f"{steps[0]}_only" if len(steps) == 1 else f"double_and_add[{len(steps) - 1}]"
+        found.append(
+            (member, "walk" if "add" in steps else "doubling", routine_name(row, steps, k))
+        )
+    for steps in rounds_in_halves(row, k):
+        name = routine_name(row, ("two", *steps), k)
+        found.append((f"two_double_and_add[{len(steps) - 1}]", "walk", name))
+    if has_two_ladders(row, k):
+        found.append(("two_ladders", "ladder", routine_name(row, ("two", "ladders"), k)))
+    members = {"curve": "&curve", "prime": f"&{form}"}
+    members |= {"scalar.limbs": str(scalar.shape.limbs), "scalar.radix": str(scalar.shape.radix)}
+    members |= {member: name for member, _, name in found}
+    declarations = "".join(f"eddsa_{kind} {name};\n" for _, kind, name in found)
+    body = "".join(f"    .{member} = {value},\n" for member, value in members.items())
+    return (
+        f"extern const prime_routines {form};\n{declarations}"
+        f"static const eddsa_routines {k.name} = {{\n{body}}};"
     )
 
 
 def _kernel_list(row: EdDSA) -> str:
     prime = row.group.field
-
-    def details(k: Kernel) -> str:
-        names = {steps: routine_name(row, steps, k) for steps in rounds(k)}
-        form = f"kummer_{row.group.symbol}_{k.name}"
-        walks = ", ".join(names.get(steps, "NULL") for steps in ROUNDS)
-        scalar = scalar_kernel(row, k.architecture)
-        root = routine_name(row, ["power"], scalar)
-        members = f"&curve, &{form}, {walks}, {root}, {scalar.shape.limbs}, {scalar.shape.radix}"
-        declarations = "".join(
-            f"eddsa_{'walk' if 'add' in steps else 'doubling'} {name};\n"
-            for steps, name in names.items()
-        )
-        return (
-            f"extern const prime_routines {form};\neddsa_power {root};\n{declarations}"
-            f"static const eddsa_routines {k.name} = {{{members}}};"
-        )
 
     def listed(k: Kernel) -> str:
         if k.ladders > 1:
@@ -100,7 +122,7 @@ def _kernel_list(row: EdDSA) -> str:
 
     rows = each_kernel(prime, {k: listed(k) for k in kernels_of(row)})
     listing = f"kummer_{row.symbol}_kernels[] = {{\n{rows}\n    {{.name = NULL}}}}"
-    declared = each_kernel(prime, {k: details(k) for k in kernels_of(row)})
+    declared = each_kernel(prime, {k: _routines(row, k) for k in kernels_of(row)})
     return f"{declared}\nconst kummer_kernel {listing};\n"
 
 
@@ -110,7 +132,7 @@ def source(row: EdDSA) -> str:
             '#include "eddsa/operations.h"\n#include "portable.h"\n',
             _constants(row),
             _kernel_list(row),
-            *map(_function, [power(row), *programs(row, kernels(row.group.field)[0])]),
+            *(_function(trace()) for trace in portable(row).values()),
         ]
     )
 

@@ -8,8 +8,12 @@ from ..c_text import split, word_count
 from ..prime.edwards import EdwardsForm, Point, square_root
 from ..rows import EdDSA
 
-KEY_TEETH = 4
-BASE_TEETH = 2 * KEY_TEETH
+BASE_TEETH = 8
+
+
+def key_tables(row: EdDSA) -> int:
+    """As many as a kummer_verifying_key has room for."""
+    return 2 if word_count(row.group.field.bits) <= 4 else 1
 
 
 class Curve:
@@ -17,7 +21,7 @@ class Curve:
         self.row, self.form = row, EdwardsForm(row.group)
         self.p = p = self.form.p
         self.base = self.form.add(self.form.half, self.form.half)
-        self.spacing = 2 * -(-(row.group.order.bit_length() + 1) // BASE_TEETH)
+        self.bits = 64 * word_count(row.group.order.bit_length() + 1)  # of a comb's scalar
         self.isogenous = row.a == 1
         # The form's base is the image of the row's: that settles the sign of the constant c.
         x, y = row.base
@@ -64,11 +68,14 @@ class Curve:
         assert powers[-1] == exponent
         return steps
 
-    def base_table(self) -> list[int]:
-        """Addends as [word][4]. Entry j is the top tooth, plus or minus each other by j's bits."""
-        form, teeth = self.form, [self.base]
+    def base_table(self, shift: int = 0) -> list[int]:
+        """Addends as [word][4]. Entry j is the top tooth, plus or minus each other by j's bits.
+
+        The first tooth is [2^shift]base.
+        """
+        form, teeth = self.form, [self.form.multiply(2**shift, self.base)]
         while len(teeth) < BASE_TEETH:
-            teeth.append(form.multiply(2 ** (self.spacing // 2), teeth[-1]))
+            teeth.append(form.multiply(2 ** (self.bits // BASE_TEETH), teeth[-1]))
         sums = [teeth.pop()]
         for x, y in teeth:
             sums = [form.add(total, (sign * x, y)) for sign, total in product((-1, 1), sums)]

@@ -10,6 +10,7 @@ A routine that only doubles has neither argument.
 
 from __future__ import annotations
 
+import operator
 from functools import partial
 
 from model import EDDSA, edwards, number
@@ -19,6 +20,7 @@ from ..contract import Case, Contract, Elements, Input, Loop, Masks, Output, lim
 from ..refusal import Refusal
 from ..terms import COUNT, ROUND, WORD
 from . import TABLES, Table, routines
+from .halves import twice
 from .prime import CURVES, KERNEL, MULTIPLIERS, WHOLE_WORDS, Layout
 
 SCHEMES = {scheme.row.symbol: scheme for scheme in EDDSA.values()}
@@ -26,9 +28,11 @@ SCHEMES = {scheme.row.symbol: scheme for scheme in EDDSA.values()}
 HEADROOM = {64: 8, 32: 1.4, 52: 2}
 XYZT, ADDEND = (1, 0, 2, 3), (0, 1, 3, 2)  # the model's orders
 TEETH = 8
+HALF_STREAM = 8  # the addends from one half's first to the other's
+OPERATIONS = {"product": operator.mul, "sum": operator.add, "difference": operator.sub}
 
 
-def _carried(layout: Layout, kernel: str) -> list[int]:
+def carried(layout: Layout, kernel: str) -> list[int]:
     """The most that each limb of a carried element can be."""
     if kernel in WHOLE_WORDS:
         return [WORD] * layout.limbs
@@ -36,12 +40,36 @@ def _carried(layout: Layout, kernel: str) -> list[int]:
     return [min(int(HEADROOM[multiplier] * 2**layout.radix), 2**multiplier - 1)] * layout.limbs
 
 
+def _scalar_layout(symbol: str, kernel: str) -> tuple[Layout, int, list[int]]:
+    """With an element's bytes, and its limbs' limits."""
+    layout = Layout.of(CURVES[SCHEMES[symbol].row.group.symbol], kernel, None)
+    return layout, 8 * layout.limbs, carried(layout, kernel)
+
+
+@routines(rf"kummer_(ed\d+)_({'|'.join(OPERATIONS)})_(portable|mulx)")
+def operation(symbol: str, name: str, kernel: str) -> Contract:
+    """void operation(out, a, b)"""
+    layout, size, limits = _scalar_layout(symbol, kernel)
+
+    def start(case: Case) -> Elements:
+        return [OPERATIONS[name](*(case.element(layout.place(each, 0)) for each in "ab"))]
+
+    return Contract(
+        serves=[SCHEMES[symbol].row.name],
+        field=layout.field,
+        arguments=[
+            Output("out", size, limits=limits, may_be=["a", "b"]),
+            *(Input(each, size, limits=limits) for each in "ab"),
+        ],
+        result=lambda lane: [layout.place("out", lane)],
+        start=start,
+    )
+
+
 @routines(r"kummer_(ed\d+)_power_(portable|mulx)")
 def power(symbol: str, kernel: str) -> Contract:
     """out = base^(2^count) factor."""
-    like = WHOLE_WORDS[0] if kernel == "mulx" else kernel
-    layout = Layout.of(CURVES[SCHEMES[symbol].row.group.symbol], like, None)
-    size, limits = 8 * layout.limbs, _carried(layout, like)
+    layout, size, limits = _scalar_layout(symbol, kernel)
 
     def square(case: Case, result: Elements) -> Elements:
         factor = case.element(layout.place("factor", 0))
@@ -71,7 +99,7 @@ def walk(symbol: str, job: str, kernel: str, lanes: str | None) -> Contract | No
     layout, additions = Layout.of(curve, kernel, lanes), steps.count("add")
     width, words = layout.lanes, -(-curve.bits // 64)
     row = 32 * width
-    carried = [limit for limit in _carried(layout, kernel) for _ in range(4 * width)]
+    limits = [limit for limit in carried(layout, kernel) for _ in range(4 * width)]
     reduced = [WORD] * 4 * width * (words - 1) + [2 ** ((curve.bits - 1) % 64 + 1) - 1] * 4 * width
 
     def start(case: Case) -> Elements:
@@ -79,6 +107,7 @@ def walk(symbol: str, job: str, kernel: str, lanes: str | None) -> Contract | No
 
     def one_round(case: Case, point: Elements) -> Elements:
         for i, step in enumerate(steps):
+            point = case.abbreviated(point) if i else point
             if step == "double":
                 point = edwards.extend(edwards.double(point))
                 continue
@@ -99,8 +128,8 @@ def walk(symbol: str, job: str, kernel: str, lanes: str | None) -> Contract | No
         serves=[SCHEMES[symbol].row.name],
         field=layout.field,
         arguments=[
-            Output("out", row * layout.limbs, limits=carried, may_be=["point"]),
-            Input("point", row * layout.limbs, limits=carried),
+            Output("out", row * layout.limbs, limits=limits, may_be=["point"]),
+            Input("point", row * layout.limbs, limits=limits),
             *(streams if additions else ()),
             COUNT,
         ],
@@ -112,11 +141,59 @@ def walk(symbol: str, job: str, kernel: str, lanes: str | None) -> Contract | No
     )
 
 
+@routines(r"kummer_(ed\d+)_two_((?:double_|add_)+)ifma")
+def two_walks(symbol: str, job: str) -> Contract | None:
+    if (one := walk(symbol, job, "ifma", None)) is None:
+        return None
+    curve = CURVES[SCHEMES[symbol].row.group.symbol]
+    point, addend = 32 * Layout.of(curve, "ifma", None).limbs, 32 * -(-curve.bits // 64)
+    apart = {"out": point, "point": point, "masks": HALF_STREAM, "addends": HALF_STREAM * addend}
+    return twice(one, apart)
+
+
+@routines(r"kummer_(ed\d+)_two_ladders_ifma")
+def two_ladders(symbol: str) -> Contract:
+    """Each half is a ladder of contracts/prime.py, but `in` is [x0, z0][limb], for x0 / z0."""
+    curve = CURVES[SCHEMES[symbol].row.group.symbol]
+    layout = Layout.of(curve, "ifma", None)
+    size = 8 * layout.limbs
+
+    def difference(case: Case) -> Elements:
+        places = (limbs(layout.field, "in", at, layout.limbs, layout.radix) for at in (0, size))
+        return list(map(case.element, places))
+
+    def start(case: Case) -> Elements | None:
+        return None if case.bit("masks", 1) else (*curve.neutral, *difference(case))
+
+    def step(case: Case, points: Elements) -> Elements:
+        """A sum's z is linear in the difference, so z0 moves to its x."""
+        (x0, z0), bit = difference(case), case.bit("masks", ROUND * -1)
+        low, high = curve.step((points[0], points[1]), (points[2], points[3]), x0, bit)
+        return (low[0] * z0, low[1], *high) if bit else (*low, high[0] * z0, high[1])
+
+    one = Contract(
+        serves=[SCHEMES[symbol].row.name],
+        field=layout.field,
+        arguments=[
+            layout.output,
+            Masks("masks", start=(COUNT - 1) * -1, end=2),
+            Input("in", 2 * size, limits=[2**layout.radix - 1]),
+            COUNT,
+        ],
+        result=lambda lane: [layout.place("out", 0, i, 4) for i in range(4)],
+        start=start,
+        loops=[Loop(COUNT, step)],
+        point_size=2,
+    )
+    return twice(one, {"out": 4 * size, "masks": 64 * -(-curve.bits // 64), "in": 2 * size})
+
+
 def check_base_table(scheme: EdDSA, data: bytes) -> None:
     """Entry j is the top tooth, plus tooth t if bit t of j is set, and minus it if not.
 
     The teeth are the base's multiples by 2^(spacing t), on the form of X25519 or X448. The base's
     image there has the Y that maps to the group's base; the signatures' vectors settle its X.
+    Ed25519 has a second table, of those entries' multiples by 2^(spacing / 2).
     """
     curve = CURVES[scheme.row.group.symbol]
     form, words = edwards.EdwardsForm(curve), -(-curve.bits // 64)
@@ -125,8 +202,8 @@ def check_base_table(scheme: EdDSA, data: bytes) -> None:
         tuple(sum(values[at + 4 * j + i] << 64 * j for j in range(words)) for i in range(4))
         for at in range(0, len(values), 4 * words)
     ]
-    if len(entries) != 2 ** (TEETH - 1):
-        raise Refusal(f"the table does not have {TEETH} teeth")
+    if len(entries) != 2 ** (TEETH - 1) * (1 if scheme.strict else 2):
+        raise Refusal(f"the tables do not have {TEETH} teeth")
     (x0, y0), (x1, y1) = (
         (form.divide(plus - minus, 2), form.divide(plus + minus, 2))
         for plus, minus, *_ in entries[:2]
@@ -141,6 +218,7 @@ def check_base_table(scheme: EdDSA, data: bytes) -> None:
     sums = [teeth.pop()]
     for x, y in teeth:
         sums = [form.add(total, (sign * x, y)) for sign in (-1, 1) for total in sums]
+    sums += [form.multiply(2 ** (4 * words), point) for point in sums[: len(entries) - len(sums)]]
     for j, ((x, y), entry) in enumerate(zip(sums, entries)):
         if entry != tuple(part % curve.p for part in (y + x, y - x, 2, 2 * form.d * x * y)):
             raise Refusal(f"entry {j} is not the model's")

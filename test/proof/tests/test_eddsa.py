@@ -9,10 +9,11 @@ pytestmark = pytest.mark.any_openssl
 
 
 def test_the_longest_round_and_the_root_of_each_single_kernel(library):
+    jobs = "double_add_add", "power", "product", "sum", "difference", "two_ladders"
     names = [
         name
         for name in command.claims(library, ["Ed25519"])
-        if ("double_add_add" in name or "power" in name) and not name.endswith(("x4", "x8"))
+        if any(job in name for job in jobs) and not name.endswith(("x4", "x8"))
     ]
     assert len(names) > 2
     assert [why for name in names if (why := command.verdict(library, name))] == []
@@ -25,7 +26,20 @@ def test_a_routine_under_another_s_name_is_refused(library):
     assert "not the specification's" in command.verdict(renamed, wrong)
 
 
-@pytest.mark.parametrize("offset", [0, 128 * 77 + 24, -1])
+def test_a_half_that_reads_the_other_s_masks_is_refused(library):
+    name = "kummer_ed25519_two_ladders_ifma"
+    if name not in library.assembly:
+        pytest.skip("only x86-64 has it")
+    address, size = library.symbols[name]
+    start, image = library.file_offset(address, size), bytearray(library.image)
+    upper, lower = (offset.to_bytes(4, "little") for offset in (256, 0))
+    image[start : start + size] = image[start : start + size].replace(
+        b"\xbe" + upper, b"\xbe" + lower
+    )
+    assert "lane 1 is not the specification's" in command.verdict(Library(bytes(image)), name)
+
+
+@pytest.mark.parametrize("offset", [0, 128 * 77 + 24, 128 * 200, -1])
 def test_a_wrong_table_is_refused(offset, library):
     address, size = library.symbols["ed25519_table"]
     image = bytearray(library.image)

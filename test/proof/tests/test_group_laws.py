@@ -223,3 +223,49 @@ def test_fourqs_endomorphisms_multiply_by_their_eigenvalues(formula, square):
     there = endomorphisms.tau([*curve.base, one])
     e, g, h, f = endomorphisms.tau_dual(formula([Complex(c.re) - Complex(0, c.im) for c in there]))
     assert (e / g, h / f) == curve.multiply(eigenvalue, curve.base)
+
+
+# ---- Verifying under a key seen once: docs/eddsa.md's argument rests on these ----
+
+ONCE = "N(a, b, c) = (a * b + 1) * (a + b) + 2 * A * a * b - (a - b)^2 * c\n"
+
+
+def test_three_u_fix_the_product_of_two_v():
+    """On B v^2 = u^3 + A u^2 + u, which is y^2 = x^3 + A B x^2 + B^2 x for (B u, B^2 v)."""
+    setup = """
+f(u) = u^3 + A * u^2 + u
+B = f(u1); E = ellinit([0, A * B, 0, B^2, 0])
+P = [B * u1, B^2]; Q = [B * u2, B^2 * Mod(w, w^2 - f(u2) / B)]
+U(R) = R[1] / B
+V(R) = R[2] / B^2
+S = elladd(E, P, Q)"""
+    claims = [
+        "N(U(P), U(Q), U(S)) == 2 * B * V(P) * V(Q)",
+        "N(U(P), U(P), anything) == 2 * B * V(P)^2",
+        "N(U(S), U(P), U(Q)) == -2 * B * V(S) * V(P)",
+        "N(U(P), U(Q), U(ellsub(E, P, Q))) == 2 * B * V(P) * V(Q)",  # a planted fault
+    ]
+    assert verdicts(ONCE + setup, *claims) == [True] * 3 + [False]
+
+
+def test_the_relation_as_the_c_computes_it():
+    """kernels/eddsa/once.c, relation(): on fractions, and with one product fewer."""
+    setup = """
+left = ax * bz; right = bx * az; term = left + right
+r = (((ax + az) * (bx + bz) - term) * term + 2 * A * left * right) * cz - (left - right)^2 * cx"""
+    claim = "r == N(ax / az, bx / bz, cx / cz) * az^2 * bz^2 * cz"
+    assert verdicts(ONCE + setup, claim) == [True]
+
+
+def test_ed448_s_map_to_its_form():
+    """A rational map that keeps the neutral point keeps sums. A part of order 4 leaves one of 2."""
+    setup = """
+d = 1 + c^2 / 4; A = 2 - 4 * d; e = (2 - A) / (2 + A)
+form(R) = my([x, y] = R); [c * x * y / (2 - x^2 - y^2), (y^2 - x^2) / (y^2 + x^2)]
+P = [Mod(w, w^2 - (y1^2 - 1) / (d * y1^2 - 1)), y1]; F = form(P)"""
+    claims = [
+        "F[2]^2 - F[1]^2 == 1 + e * F[1]^2 * F[2]^2",
+        "(1 + F[2]) / (1 - F[2]) == P[2]^2 / P[1]^2",
+        "[form(R) | R <- [[0, 1], [0, -1], [1, 0], [-1, 0]]] == [[0, 1], [0, 1], [0, -1], [0, -1]]",
+    ]
+    assert verdicts(setup, *claims) == [True] * 3

@@ -170,6 +170,11 @@ static kummer_status call(subject *self)
         return kummer_point_from_key(algorithm, out, secret, secret[algorithm->public_size]);
     case KUMMER_CHECK_PEER:
         return kummer_check_peer_vartime(algorithm, known);
+    case KUMMER_VERIFY_ONCE:
+        return kummer_verify_once_vartime(algorithm, known + algorithm->signature_size,
+                                          (kummer_span){known, algorithm->signature_size},
+                                          (kummer_span){message, sizeof message},
+                                          &(kummer_domain){0}, TOY_HASH(algorithm));
     default:
         return verify(algorithm, known);
     }
