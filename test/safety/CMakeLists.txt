@@ -58,6 +58,8 @@ if(NOT KUMMER_KERNELS_ONLY)
   target_link_options(safety_evp INTERFACE LINKER:--wrap=kp_random)
   add_dependencies(safety_evp kummer_provider)
 
+  find_package(Threads REQUIRED)
+  safety_program(evp_stack evp_stack.c LIBRARIES OpenSSL::Crypto Threads::Threads -Wl,-z,now)
   safety_program(evp_residue checkers/evp_residue.c LIBRARIES safety_evp)
   safety_program(evp_timing checkers/timing.c LIBRARIES safety_evp m)
   if(VALGRIND_INCLUDE_DIR)
