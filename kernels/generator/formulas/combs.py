@@ -19,6 +19,14 @@ MEANING = """The sum of one entry, or its negative, from each of `count` windows
 `masks` points at the scalar's bit 0 in an array [bit][point] of 0 and 0xFF.
 `out` gets [limb][Y, X, Z, T][point], uncarried."""
 
+HALF_ARGUMENTS = "out", "masks", "table", "starts", "count"
+HALF_MEANING = """The same comb twice at once, each from its own triple in `starts`.
+`out` gets [limb][Y, X, Z, T], carried."""
+
+SUM_ARGUMENTS = "out", "points", "twice_d"
+SUM_MEANING = """The sum of two points, each [limb][Y, X, Z, T], carried. `out` gets it uncarried.
+`twice_d` is the words of the curve's 2d."""
+
 
 class Window:
     """One round's bits and entries. The digit is positive if its top bit is set."""
@@ -81,6 +89,21 @@ class Packed:
 def packed(f: LimbField) -> None:
     comb = Packed(f, "masks", "in")
     comb.store(f.ir.loop("count", comb.start, comb.step, comb.strides))
+
+
+def half(f: LimbField) -> None:
+    comb, start = Packed(f, "masks", "table"), Packed(f, "masks", "starts").start
+    f.store("out", f.ir.loop("count", start, comb.step, comb.strides))
+
+
+def sum_of_halves(f: LimbField) -> None:
+    ir = f.ir
+    words = [ir.load_all("twice_d", 8 * i) for i in range(word_count(f.prime.bits))]
+    weights = lanes.blend(f, f.constant((1, 1, 2, 0)), f.from_words(words), (3,))
+    addend = f.mul(lanes.hadamard(f, f.load("points", 1), first_pair_only=True), weights)
+    total = edwards.extend_packed(f, edwards.add_packed(f, f.load("points"), addend))
+    for i, limb in enumerate(total):
+        ir.store("out", 32 * i, limb)
 
 
 def lanewise(f: PrimeField) -> None:

@@ -9,6 +9,7 @@ The digits are those of [Ham12]; docs/kernels.md derives the form.
 from __future__ import annotations
 
 from ..c_text import split, word_count
+from ..formulas.lane_combs import odd_multiples
 from ..rows import KummerLine, MontgomeryCurve, Prime
 from ..table import GROUPS
 
@@ -85,18 +86,27 @@ class EdwardsForm:
             result = self.add(result, point) if bit == "1" else result
         return result
 
+    def negate(self, a: Point) -> Point:
+        return -a[0], a[1]
+
+    def _words(self, *numbers: int) -> list[list[int]]:
+        return [split(v % self.p, 64, word_count(self.curve.field.bits)) for v in numbers]
+
+    def start_words(self, point: Point) -> list[list[int]]:
+        x, y = point
+        return self._words(y, x, x * y)
+
+    def entry_words(self, point: Point) -> list[list[int]]:
+        (x, y), half = point, (self.p + 1) // 2
+        return self._words((y + x) * half, (y - x) * half, self.d * x * y)
+
     def table(self) -> list[int]:
         """Triples as [word][3]: the start (y, x, xy), then each ((y + x)/2, (y - x)/2, dxy)."""
-        p, bits = self.p, window_bits(self.curve.field)
-        half, triples, power = (p + 1) // 2, [], self.half
+        triples, power = list[list[list[int]]](), self.half
         for _ in range(window_count(self.curve)):
-            twice, multiples = self.add(power, power), [power]
-            while len(multiples) < 2 ** (bits - 1):
-                multiples.append(self.add(multiples[-1], twice))
-            triples += [((y + x) * half, (y - x) * half, self.d * x * y) for x, y in multiples]
+            multiples = odd_multiples(self, power, window_bits(self.curve.field))
+            triples += map(self.entry_words, multiples)
             power = self.add(multiples[-1], power)
-        x, y = self.add(power, (-self.half[0], self.half[1]))
-        size = word_count(self.curve.field.bits)
-        words = [zip(*(split(v % p, 64, size) for v in row)) for row in [(y, x, x * y), *triples]]
+        triples.insert(0, self.start_words(self.add(power, self.negate(self.half))))
         # The last word is padding: vectors load four words where they use three.
-        return [word for triple in words for three in triple for word in three] + [0]
+        return [word for triple in triples for three in zip(*triple) for word in three] + [0]
