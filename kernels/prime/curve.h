@@ -55,6 +55,8 @@ typedef struct prime_routines {
     mod_division *divide;
     size_t limbs, radix;
     size_t lanes; /* how many multiplications one call does: 1, 4 or PRIME_MAX_LANES */
+    /* Unless it is NULL, this serves in place of `comb`. See wide_comb.h. */
+    void (*wide_comb)(uint64_t *out, const residue *scalar);
 } prime_routines;
 
 typedef struct line_point {

@@ -162,10 +162,15 @@ void prime_comb_limbs(const prime_routines *routines, uint64_t *out, const resid
 {
     const prime_curve *curve = routines->curve;
     const size_t lanes = routines->lanes, bits = curve->windows * curve->window_bits;
-    uint64_t masks[MASK_WORDS(bits, lanes)];
 
     for (size_t lane = 0; lane < lanes; lane++)
         INVARIANT(words_fit(scalars[lane].word, MOD_MAX_WORDS, curve->rule.bits));
+    if (routines->wide_comb != NULL) {
+        routines->wide_comb(out, scalars);
+        return;
+    }
+    uint64_t masks[MASK_WORDS(bits, lanes)];
+
     expand_bits(masks, scalars, sizeof *scalars, bits, lanes);
     routines->comb(out, (const uint8_t *)masks, curve->table, curve->windows);
 }

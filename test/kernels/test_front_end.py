@@ -40,7 +40,7 @@ def test_the_maximum_sizes_are_those_of_the_largest_algorithms():
     sizes = [
         c_size_t.in_dll(c, f"probe_{kind}_key_size").value for kind in ("signing", "verifying")
     ]
-    assert sizes == [256, 2048]
+    assert sizes == [256, 2256]
 
 
 def test_each_status_has_its_own_text():

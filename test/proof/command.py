@@ -36,7 +36,9 @@ def claims(library: Library, groups: Collection[str]) -> Iterator[str]:
         contract = contract_of(name)
         if set(contract.serves) & set(groups) if contract else not reason_for(name):
             yield name
-    yield from (symbol for symbol, table in TABLES.items() if set(table.serves) & set(groups))
+    for symbol, table in TABLES.items():
+        if set(table.serves) & set(groups) and table.needs in ("", *library.assembly):
+            yield symbol
 
 
 def prove(library: Library, name: str) -> None:

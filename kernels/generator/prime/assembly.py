@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from ..targets import architectures
+from . import wide_combs
 from .routines import PRIMES, programs
 from .shapes import exchange_kernels
 
@@ -16,4 +17,5 @@ if __name__ == "__main__":
         if kernel.architecture == architecture
         for program in programs(PRIMES[name], kernel)
     )
-    architectures.write(directory, name, architecture, routines)
+    wide = wide_combs.routines(PRIMES[name], architecture)
+    architectures.write(directory, name, architecture, [*routines, *wide])

@@ -12,6 +12,7 @@ from .. import c_text
 from ..rows import KummerLine, Prime
 from ..table import SIGNATURES
 from ..targets import c
+from . import wide_combs
 from .edwards import Curve, EdwardsForm, curves_over, window_bits, window_count
 from .routines import DECLARATIONS, PRIMES, both_name, comb_name, ladder_name, programs
 from .shapes import Kernel, exchange_kernels, kernels
@@ -79,7 +80,8 @@ def _kernel_lists(curve: Curve) -> str:
             + f"prime_two_routines {both};\n" * k.together
             + f"const prime_routines kummer_{curve.symbol}_{k.name} = "
             f"{{&{curve.symbol}, {ladder}, {comb}, {both}, {divide}, "
-            f"{k.shape.limbs}, {k.shape.radix}, {k.ladders}}};"
+            f"{k.shape.limbs}, {k.shape.radix}, {k.ladders}, "
+            f"{wide_combs.function_name(curve, k)}}};"
         )
 
     def listed(symbol: str, single: str, batch: str) -> str:
@@ -114,6 +116,7 @@ def source(prime: Prime) -> str:
             '#include "operations.h"\n#include "portable.h"\n',
             f"static const modulus field = {c_text.modulus(prime.size)};\n",
             *map(_constants, curves),
+            *map(wide_combs.source, curves),
             *map(_kernel_lists, curves),
             *(c.function(p, DECLARATIONS) for p in programs(prime, kernels(prime)[0])),
         ]

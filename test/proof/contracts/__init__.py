@@ -20,6 +20,7 @@ class Table:
 
     serves: Collection[str]
     check: Callable[[bytes], None]
+    needs: str = ""  # a routine, if only the libraries that have that one have the table
 
 
 TABLES: dict[str, Table] = {}  # by symbol
