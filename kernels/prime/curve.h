@@ -57,6 +57,7 @@ typedef struct prime_routines {
     size_t lanes; /* how many multiplications one call does: 1, 4 or PRIME_MAX_LANES */
     /* Unless it is NULL, this serves in place of `comb`. See wide_comb.h. */
     void (*wide_comb)(uint64_t *out, const residue *scalar);
+    size_t overrun; /* the words that `ladder` may write after its result */
 } prime_routines;
 
 typedef struct line_point {

@@ -111,8 +111,7 @@ void prime_ladder(const prime_routines *routines, line_point *products, line_poi
 {
     const size_t lanes = routines->lanes;
     uint64_t masks[MASK_WORDS(bits, lanes)];
-    /* A ladder on eight lanes leaves a second result after the first. */
-    uint64_t in[routines->limbs * lanes], out[4 * routines->limbs * (lanes == 1 ? 2 : lanes)];
+    uint64_t in[routines->limbs * lanes], out[4 * routines->limbs * lanes + routines->overrun];
 
     for (size_t lane = 0; lane < lanes; lane++) {
         INVARIANT(words_fit(scalars[lane].word, MOD_MAX_WORDS, bits));

@@ -81,7 +81,7 @@ def _kernel_lists(curve: Curve) -> str:
             + f"const prime_routines kummer_{curve.symbol}_{k.name} = "
             f"{{&{curve.symbol}, {ladder}, {comb}, {both}, {divide}, "
             f"{k.shape.limbs}, {k.shape.radix}, {k.ladders}, "
-            f"{wide_combs.function_name(curve, k)}}};"
+            f"{wide_combs.function_name(curve, k)}, {k.overrun}}};"
         )
 
     def listed(symbol: str, single: str, batch: str) -> str:

@@ -47,14 +47,14 @@ A call works on {kernel.ladders} point(s)."""
 
 
 def ladder(curve: Curve, kernel: Kernel, settings: tuned.Settings | None = None) -> Program:
-    prime, is_halved = curve.field, kernel.packed and kernel.target.lanes == 8
-    formulas = twin_ladders if kernel.has_twins else halved_ladders if is_halved else ladders
+    prime = curve.field
+    formulas = twin_ladders if kernel.has_twins else halved_ladders if kernel.is_halved else ladders
     f = _field(ladder_name(curve, kernel), prime, kernel, formulas.MEANING)
     if not kernel.packed or not isinstance(f, LimbField):
         ladders.lanewise(f, curve)
     elif kernel.has_twins:
         twin_ladders.ladder(f, curve, tuned.adjust(twin_ladders.Plan(), settings or {}))
-    elif is_halved:
+    elif kernel.is_halved:
         halved_ladders.ladder(f, Halves(field_on(f.ir, prime, HALVED[prime.name])), curve)
     else:
         ladders.packed(f, curve)

@@ -36,6 +36,16 @@ class Kernel:
         """How many one call runs."""
         return 1 if self.packed else self.target.lanes
 
+    @property
+    def is_halved(self) -> bool:
+        """See fields/halves.py."""
+        return self.packed and self.target.lanes == 8 and not self.has_twins
+
+    @property
+    def overrun(self) -> int:
+        """The words that its ladder may write after the result."""
+        return 4 * self.shape.limbs if self.has_twins else 4 * self.is_halved
+
     def field(self, program: Program, prime: Prime) -> PrimeField:
         if self.shape.radix == Saturated.radix:
             return Saturated(program, prime)
