@@ -1,5 +1,6 @@
 kummer_generate(MODULE fourq.constants OUTPUT fourq_shapes.h fourq_constants.c
-                DEPENDS fourq/constants.py fourq/curve.py fourq/lattice.py)
+                DEPENDS fourq/across.py fourq/constants.py fourq/curve.py fourq/lattice.py
+                        formulas/lane_combs.py)
 set(sources encoding.c exchange.c formulas.c multiply.c points.c scalar.c schnorrq.c words.c
             ${GENERATED})
 

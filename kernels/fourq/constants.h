@@ -18,4 +18,7 @@ extern const residue kummer_fourq_over_784; /* R/784 mod N, for mod_mul() */
 extern const residue kummer_fourq_comb_offset;
 extern const affine_addend kummer_fourq_comb[COMB_BLOCKS][COMB_ENTRIES];
 
+/* On x86-64 alone, for comb_across(). */
+extern const uint64_t kummer_fourq_table_across[], kummer_fourq_twice_d[];
+
 #endif

@@ -14,6 +14,7 @@ enum {
     COMB_BITS = COMB_TEETH - 1,
     COMB_ENTRIES = 1 << COMB_BITS,
     COMB_DIGITS = COMB_PASSES * COMB_BLOCKS,
+    WALK_MASKS = 64 * (TABLE_BITS + 1), /* bytes, for up to 64 digits */
     LANES = 8,
     MAX_INVERSIONS = 32 /* that share one exponentiation */
 };
@@ -55,6 +56,10 @@ typedef struct fourq_routines {
     /* From affine addends in order: r = r + the next one; and r = 2r + the next two. */
     fourq_stream *sum, *pairs;
 
+    /* Optional: kummer_fourq_multiply_base(), in place of `comb`. */
+    void (*multiply_base)(point *r, const uint8_t scalar[FOURQ_BYTES]);
+    /* Optional: from the neutral point, two walks on one table. `masks` has WALK_MASKS for each. */
+    void (*two_walks)(point r[2], const void *masks, const addend *table);
     /* Optional: kummer_fourq_multiply_base() and kummer_fourq_multiply(), LANES at a time. */
     void (*multiply_base_lanes)(point *r, const uint8_t *scalars, size_t count);
     void (*multiply_lanes)(point *points, const uint8_t *scalars, size_t count);

@@ -55,7 +55,7 @@ DECLARE_ON_WORDS(a64);
 fourq_map kummer_fourq_table_ifmax4;
 fourq_double kummer_fourq_double_ifma;
 fourq_stream kummer_fourq_sum_ifma, kummer_fourq_pairs_ifma;
-fourq_walk kummer_fourq_walk_ifma, kummer_fourq_comb_ifma;
+fourq_walk kummer_fourq_walk_ifma, kummer_fourq_two_walks_ifma;
 
 DECLARE_FORMULAS(ifmax8);
 fourq_walk kummer_fourq_walk_ifmax8, kummer_fourq_comb_ifmax8;

@@ -1,6 +1,9 @@
 /* One point on IFMA, across four lanes. MULX serves where there are not four products to do. */
 #include "ifma.h"
 
+#include "comb_across.h"
+#include "constants.h"
+
 /* The body of a function that calls a packed routine on the point r. */
 #define ON_PACKED(job, ...)                                                                        \
     packed_point packed;                                                                           \
@@ -22,9 +25,31 @@ static void walk(void *r, const void *masks, const void *table, size_t count)
     ON_PACKED(walk, masks, table, count);
 }
 
-static void comb(void *r, const void *masks, const void *table, size_t count)
+static void two_walks(point r[2], const void *masks, const addend *table)
 {
-    ON_PACKED(comb, masks, table, count);
+    packed_point packed[2];
+
+    pack(&packed[0], &NEUTRAL_POINT);
+    packed[1] = packed[0];
+    kummer_fourq_two_walks_ifma(packed, masks, table, SPLIT_DIGITS);
+    unpack(&r[0], &packed[0]);
+    unpack(&r[1], &packed[1]);
+}
+
+comb_across_routine kummer_fourq_shares_ifmax8;
+comb_joiner kummer_fourq_join_ifmax8;
+
+static void multiply_base(point *r, const uint8_t scalar[FOURQ_BYTES])
+{
+    uint64_t words[FOURQ_BYTES / 8];
+    packed_point yxzt;
+
+    words_from_bytes(words, FOURQ_BYTES / 8, scalar, FOURQ_BYTES);
+    comb_across((uint64_t *)&yxzt, words, kummer_fourq_shares_ifmax8, kummer_fourq_join_ifmax8,
+                kummer_fourq_twice_d, 2 * LIMBS, kummer_fourq_table_across, ROWS_ACROSS);
+    r->y_above = get_lane(&yxzt, 0);
+    r->x_above = get_lane(&yxzt, 1);
+    r->x_below = r->y_below = get_lane(&yxzt, 2);
 }
 
 static void sum(void *r, const void *addends, size_t count)
@@ -70,8 +95,9 @@ const fourq_routines kummer_fourq_ifma = {.formulas = &formulas,
                                           .roots = roots,
                                           .select = kummer_fourq_select_mulx,
                                           .walk = walk,
-                                          .comb = comb,
                                           .sum = sum,
                                           .pairs = pairs,
+                                          .multiply_base = multiply_base,
+                                          .two_walks = two_walks,
                                           .multiply_base_lanes = kummer_fourq_multiply_base_lanes,
                                           .multiply_lanes = kummer_fourq_multiply_lanes};

@@ -71,6 +71,10 @@ void kummer_fourq_walk_table_lanes(const fourq_routines *routines, void *r, cons
 void kummer_fourq_multiply_base(const fourq_routines *routines, point *r,
                                 const uint8_t scalar[FOURQ_BYTES])
 {
+    if (routines->multiply_base != NULL) {
+        routines->multiply_base(r, scalar);
+        return;
+    }
     *r = NEUTRAL_POINT;
     add_comb(routines, r, scalar, 1, 1);
 }
@@ -91,4 +95,24 @@ void kummer_fourq_multiply(const fourq_routines *routines, point *p,
     point sum = as_point(&top.sum, &top.difference, &top.scale);
     routines->walk(&sum, (const uint8_t *)masks + TABLE_BITS + 1, table, SPLIT_DIGITS - 1);
     routines->formulas->tau_dual(p, &sum);
+}
+
+void kummer_fourq_multiply_twice(const fourq_routines *routines, point r[2], const point *cleared,
+                                 uint8_t scalars[2][FOURQ_BYTES])
+{
+    _Alignas(64) addend table[TABLE_ENTRIES];
+    uint64_t masks[2][WALK_MASKS / 8];
+    point sums[2];
+
+    _Static_assert(8 * MASK_WORDS(SPLIT_DIGITS, TABLE_BITS + 1) <= WALK_MASKS, "the masks fit");
+    for (size_t i = 0; i < 2; i++) {
+        split_scalar split;
+
+        kummer_fourq_split(&split, scalars[i]);
+        expand_bits(masks[i], split.rows, sizeof *split.rows, SPLIT_DIGITS, TABLE_BITS + 1);
+    }
+    kummer_fourq_make_table(routines->formulas, table, cleared);
+    routines->two_walks(sums, masks, table);
+    for (size_t i = 0; i < 2; i++)
+        routines->formulas->tau_dual(&r[i], &sums[i]);
 }

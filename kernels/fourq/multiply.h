@@ -10,6 +10,9 @@ void kummer_fourq_multiply_base(const fourq_routines *routines, point *r,
 /* p = [scalar][392]p, for any point of the curve. */
 void kummer_fourq_multiply(const fourq_routines *routines, point *p,
                            const uint8_t scalar[FOURQ_BYTES]);
+/* The same for two scalars, where there is `two_walks`, after kummer_fourq_clear_cofactor(). */
+void kummer_fourq_multiply_twice(const fourq_routines *routines, point r[2], const point *cleared,
+                                 uint8_t scalars[2][FOURQ_BYTES]);
 
 /* For routines that work on LANES points, of which `count` have a scalar. r starts neutral. */
 void kummer_fourq_add_comb_lanes(const fourq_routines *routines, void *r, const uint8_t *scalars,
@@ -26,6 +29,14 @@ static inline addend as_addend(const fourq_formulas *formulas, const point *p)
     formulas->extend(&extended, p);
     formulas->prepare(&result, &extended);
     return result;
+}
+
+static inline void add_to(const fourq_formulas *formulas, point *total, const addend *term)
+{
+    point extended;
+
+    formulas->extend(&extended, total);
+    formulas->add(total, &extended, term);
 }
 
 /* An addend (Y + X, Y - X, _, 2Z) is the point (2X/2Z, 2Y/2Z). */

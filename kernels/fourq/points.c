@@ -80,14 +80,6 @@ static uint64_t divide_by_cofactor(uint8_t quotient[FOURQ_BYTES], const uint8_t 
     return remainder;
 }
 
-static void add_to(const fourq_formulas *formulas, point *total, const addend *term)
-{
-    point extended;
-
-    formulas->extend(&extended, total);
-    formulas->add(total, &extended, term);
-}
-
 /* [factor]p, for a factor below 2^REMAINDER_BITS. Each step adds p or the neutral point. */
 static point small_multiple(const fourq_formulas *formulas, const point *p, uint64_t factor)
 {

@@ -147,6 +147,15 @@ static void add_comb_vartime(const fourq_routines *routines, point *r, const uin
     }
 }
 
+static void add_base_multiple(const fourq_routines *routines, point *r, const uint8_t *s)
+{
+    point term;
+
+    kummer_fourq_multiply_base(routines, &term, s);
+    const addend prepared = as_addend(routines->formulas, &term);
+    add_to(routines->formulas, r, &prepared);
+}
+
 static void make_verifier(const fourq_routines *routines, verifier *r, const point *cleared)
 {
     addend tables[2][TABLE_ENTRIES];
@@ -198,28 +207,96 @@ static kummer_status verifying_key_init_vartime(const kummer_kernel *kernel,
     return KUMMER_OK;
 }
 
+static kummer_status read_challenge(uint8_t challenge[DIGEST_BYTES], const uint8_t *public_key,
+                                    const uint8_t *signature, kummer_span message,
+                                    const kummer_hash *hash)
+{
+    residue s;
+
+    mod_from_bytes(&s, signature + FOURQ_BYTES, FOURQ_BYTES);
+    if (!mod_is_reduced(ORDER, &s))
+        return KUMMER_BAD_SIGNATURE;
+    return hash_challenge(challenge, signature, public_key, message, hash) ? KUMMER_OK
+                                                                           : KUMMER_HASH_FAILED;
+}
+
+static kummer_status compare(const fourq_routines *routines, const point *commitment,
+                             const uint8_t *signature)
+{
+    uint8_t encoded[FOURQ_BYTES];
+
+    kummer_fourq_encode(routines, &encoded, commitment, 1, true);
+    return memcmp(encoded, signature, FOURQ_BYTES) == 0 ? KUMMER_OK : KUMMER_BAD_SIGNATURE;
+}
+
 static kummer_status verify_vartime(const kummer_kernel *kernel, const kummer_verifying_key *key,
                                     const uint8_t *signature, kummer_span message,
                                     const kummer_hash *hash)
 {
-    const uint8_t *response = signature + FOURQ_BYTES;
-    uint8_t challenge[DIGEST_BYTES], encoded[FOURQ_BYTES];
-    residue s;
+    const fourq_routines *routines = kernel->details;
+    uint8_t challenge[DIGEST_BYTES];
     verifier tables;
     point commitment;
+    const kummer_status status =
+        read_challenge(challenge, key->public_key, signature, message, hash);
 
-    mod_from_bytes(&s, response, FOURQ_BYTES);
-    if (!mod_is_reduced(ORDER, &s))
-        return KUMMER_BAD_SIGNATURE;
-    if (!hash_challenge(challenge, signature, key->public_key, message, hash))
-        return KUMMER_HASH_FAILED;
+    if (status != KUMMER_OK)
+        return status;
     memcpy(&tables, key->opaque, sizeof tables);
-    half_multiple_vartime(kernel->details, &commitment, &tables, challenge);
-    add_comb_vartime(kernel->details, &commitment, response);
-    kummer_fourq_encode(kernel->details, &encoded, &commitment, 1, true);
-    return memcmp(encoded, signature, FOURQ_BYTES) == 0 ? KUMMER_OK : KUMMER_BAD_SIGNATURE;
+    half_multiple_vartime(routines, &commitment, &tables, challenge);
+    if (routines->multiply_base != NULL) {
+        routines->formulas->double_times(&commitment, 1);
+        add_base_multiple(routines, &commitment, signature + FOURQ_BYTES);
+    } else {
+        add_comb_vartime(routines, &commitment, signature + FOURQ_BYTES);
+    }
+    return compare(routines, &commitment, signature);
 }
 
+static bool is_affine_point(const fourq_routines *routines, const point *p, const point *affine)
+{
+    fp2 x, y;
+
+    routines->mul(&x, &affine->x_above, &p->x_below);
+    routines->mul(&y, &affine->y_above, &p->y_below);
+    return fp2_equal(&x, &p->x_above) && fp2_equal(&y, &p->y_above);
+}
+
+/* One walk gives [h]A. Beside it, another gives A's part of order N, which must be all of A. */
+static kummer_status verify_once_vartime(const kummer_kernel *kernel, const uint8_t *public_key,
+                                         const uint8_t *signature, kummer_span message,
+                                         const kummer_hash *hash)
+{
+    static const uint8_t one[FOURQ_BYTES] = {1};
+    const fourq_routines *routines = kernel->details;
+    uint8_t challenge[DIGEST_BYTES], quotients[2][FOURQ_BYTES];
+    point key, multiples[2];
+    const kummer_status status = read_challenge(challenge, public_key, signature, message, hash);
+
+    if (status != KUMMER_OK)
+        return status;
+    if (kummer_fourq_decode(routines, &key, public_key) != KUMMER_OK)
+        return KUMMER_BAD_SIGNATURE;
+    point cleared = key;
+    kummer_fourq_clear_cofactor(routines->formulas, &cleared);
+    if (had_small_order(&cleared))
+        return KUMMER_BAD_SIGNATURE;
+
+    for (size_t i = 0; i < 2; i++) {
+        residue quotient;
+
+        times(&quotient, i == 0 ? challenge : one, &kummer_fourq_over_784);
+        mod_add(ORDER, &quotient, &quotient, &quotient);
+        mod_to_bytes(quotients[i], FOURQ_BYTES, &quotient);
+    }
+    kummer_fourq_multiply_twice(routines, multiples, &cleared, quotients);
+    if (!is_affine_point(routines, &multiples[1], &key))
+        return KUMMER_BAD_SIGNATURE;
+    add_base_multiple(routines, &multiples[0], signature + FOURQ_BYTES);
+    return compare(routines, &multiples[0], signature);
+}
+
+/* Without two walks at once, preparing the key is as fast. */
 #define KERNEL(label, features, stack, batch_stack)                                                \
     {.name = #label,                                                                               \
      .needs = (features),                                                                          \
@@ -228,6 +305,7 @@ static kummer_status verify_vartime(const kummer_kernel *kernel, const kummer_ve
      .signing_key_init = signing_key_init,                                                         \
      .sign = sign,                                                                                 \
      .verifying_key_init_vartime = verifying_key_init_vartime,                                     \
-     .verify_vartime = verify_vartime},
+     .verify_vartime = verify_vartime,                                                             \
+     .verify_once_vartime = (CPU_IFMA & (features)) != 0 ? verify_once_vartime : NULL},
 
 const kummer_kernel kummer_schnorrq_kernels[] = {FOURQ_KERNELS(KERNEL){.name = NULL}};

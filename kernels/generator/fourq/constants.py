@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .. import c_text
-from . import lattice
+from . import across, lattice
 from .curve import BASE, COFACTOR, TWO, D, Element, N, Point
 
 # A signed comb [Ham12]. Bit (TEETH block + tooth) PASSES + pass of the scalar stands for
@@ -51,7 +51,9 @@ def affine_addend(point: Point) -> str:
 
 def header() -> str:
     comb_shape = f"COMB_TEETH = {TEETH}, COMB_PASSES = {PASSES}, COMB_BLOCKS = {BLOCKS}"
-    return f"enum {{ {comb_shape}, SPLIT_DIGITS = {lattice.DIGITS} }};\n"
+    return (
+        f"enum {{ {comb_shape}, ROWS_ACROSS = {across.ROWS}, SPLIT_DIGITS = {lattice.DIGITS} }};\n"
+    )
 
 
 def source() -> str:
@@ -77,7 +79,12 @@ def source() -> str:
         ),
     }
     lines = [f"const {name} = {value};\n" for name, value in definitions.items()]
-    return "".join(['#include "constants.h"\n', *lines])
+    only_on_x86 = {"table_across": across.table(), "twice_d": across.words_of(TWO * D)[0]}
+    arrays = [
+        f"_Alignas(64) const uint64_t kummer_fourq_{name}[] = {c_text.array(words)};\n"
+        for name, words in only_on_x86.items()
+    ]
+    return "".join(['#include "constants.h"\n', *lines, "#ifdef KUMMER_X86\n", *arrays, "#endif\n"])
 
 
 if __name__ == "__main__":

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..fields.field import Element
 from ..fields.mersenne import quadratic_on
 from ..fields.quadratic import Quadratic
-from ..formulas import edwards, endomorphisms
+from ..formulas import edwards, endomorphisms, lane_combs
 from ..formulas.edwards import Completed, Extended
 from ..ir.program import WORD, Program, Target
 from ..targets.aarch64.machines import A64, NEON
 from ..targets.c import PORTABLE
 from ..targets.machine import Tuning
+from ..targets.x86.halves import ifma_halves
 from ..targets.x86.machines import AVX2, IFMA_YMM, IFMA_ZMM, MULX
-from . import entries
+from . import across, entries
 from .curve import P
 from .endomorphisms import MAP_CONSTANTS
 from .entries import BLOCK, ELEMENT_BYTES, MULTIPLES, Table
@@ -186,10 +188,10 @@ def _mask_bytes(kernel: Kernel, table: Table) -> int:
     return (table.bits + 1) * (1 if kernel.packed else kernel.target.lanes)
 
 
-def _walk(kernel: Kernel) -> Routine:
+def _walk(kernel: Kernel, job: str = "walk") -> Routine:
     return _rounds(
         kernel,
-        "walk",
+        job,
         f"r = 2r +- an entry of `table`.\n{DIGITS}",
         lambda f, point: _plus_looked_up(f, _doubled(f, point), MULTIPLES),
         masks=_mask_bytes(kernel, MULTIPLES),
@@ -206,6 +208,22 @@ def _comb(kernel: Kernel) -> Routine:
         masks=_mask_bytes(kernel, BLOCK),
         table=BLOCK.entry_bytes << BLOCK.bits,
     )
+
+
+def _two_walks(kernel: Kernel) -> Routine:
+    """Two points, each with its own digits, on one table."""
+    apart = {"r": 192, "masks": 256, "table": 0}  # a packed point, and 64 digits
+    layout = f"{kernel.layout}\nIt runs twice at once, for two of r and of `masks`."
+    return _walk(replace(kernel, target=ifma_halves(apart), layout=layout), "two_walks")
+
+
+def _comb_across(kernel: Kernel) -> Iterator[Routine]:
+    f = kernel.field("shares", " ".join(lane_combs.SHARES_ARGUMENTS), lane_combs.SHARES_MEANING)
+    lane_combs.shares(f, across.WORDS, partial(entries.from_words, f))
+    yield f.ir, Tuning(128)
+    f = kernel.field("join", " ".join(lane_combs.JOIN_ARGUMENTS), lane_combs.JOIN_MEANING, True)
+    lane_combs.join(f, across.WORDS, partial(entries.from_words, f))
+    yield f.ir, Tuning(128)
 
 
 def _select(kernel: Kernel, job: str, table: Table) -> Routine:
@@ -241,9 +259,8 @@ def x86() -> Iterator[Routine]:
     yield from [*_on_words(words, AVX2), _pairs(words)]
     layout = f"{IN_LIMBS} r's lanes are (H, E, G, F). Addends are in words."
     one = Kernel("ifma", IFMA_YMM, layout, Tuning(32, wider=1, slow=2), packed=True, staggered=True)
-    yield from [_double(one), _walk(one), _sum(one), _pairs(one)]
-    # Scanning a block fills the comb's waits, if it may move far enough up.
-    yield _comb(replace(one, tuning=Tuning(200, regroup=True), staggered=False))
+    yield from [_double(one), _walk(one), _two_walks(one), _sum(one), _pairs(one)]
     yield _table(Kernel("ifmax4", IFMA_YMM, IN_LIMBS, Tuning(early_stores=True)))
     eight = Kernel("ifmax8", IFMA_ZMM, IN_LIMBS, Tuning(32))
     yield from [*_maps(eight), _power_step(eight), _double(eight), _walk(eight), _comb(eight)]
+    yield from _comb_across(eight)

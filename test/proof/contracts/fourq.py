@@ -33,6 +33,7 @@ from ..fields import prime_field, quadratic_field
 from ..refusal import Refusal
 from ..terms import COUNT, ROUND, WORD, Public
 from . import TABLES, Table, routines
+from .halves import twice
 
 CURVE = GROUPS["FourQ"]
 assert isinstance(CURVE, FourQ)
@@ -295,6 +296,12 @@ def walk_table(job: str, kernel: str) -> Contract:
         return [entries.look_up(case, table, points, ROUND, 0 if is_walk else ROUND)]
 
     return _walk(layout, is_walk, sources, addends)
+
+
+@routines(r"kummer_fourq_two_walks_ifma")
+def two_walks() -> Contract:
+    """Each half has its own r, and its own masks for up to 64 digits."""
+    return twice(walk_table("walk", "ifma"), {"r": PACKED.size, "masks": 256, "table": 0})
 
 
 def check_comb_table(curve: FourQ, data: bytes, passes: int = 2, blocks: int = 25) -> None:

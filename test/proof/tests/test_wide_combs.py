@@ -1,0 +1,37 @@
+"""That the contracts and the tables of the wide combs refuse a fault."""
+
+import pytest
+
+from proof import command
+from proof.library import Library
+
+from .concrete import patched
+
+pytestmark = pytest.mark.any_openssl
+
+
+@pytest.fixture(autouse=True)
+def on_x86(library):
+    if "kummer_p25519_join_ifmax8" not in library.assembly:
+        pytest.skip("only x86-64 has them")
+
+
+@pytest.mark.parametrize("offset", [0, 768 * 8 + 8, 768 * 40 + 72, -1])
+@pytest.mark.parametrize("table", ["x25519_table_across", "kummer_fourq_table_across"])
+def test_a_wrong_table_is_refused(table, offset, library):
+    address, size = library.symbols[table]
+    flipped = bytes([library.read(address + offset % size, 1)[0] ^ 1])
+    assert command.verdict(patched(library, address + offset % size, flipped), table)
+
+
+@pytest.mark.parametrize("name", ["x25519_twice_d", "kummer_fourq_twice_d"])
+def test_a_wrong_constant_is_refused(name, library):
+    assert "not twice" in command.verdict(patched(library, library.symbols[name][0], b"\1\2"), name)
+
+
+@pytest.mark.parametrize("job", ["shares", "join"])
+def test_a_routine_for_another_prime_is_refused(job, library):
+    ours, other = (f"kummer_{prime}_{job}_ifmax8" for prime in ("p25519", "p2519"))
+    swapped = Library(library.image)
+    swapped.symbols[ours] = library.symbols[other]
+    assert command.verdict(swapped, ours)
