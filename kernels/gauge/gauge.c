@@ -129,7 +129,7 @@ static void gauge_group(const kummer_algorithm *algorithm, const kummer_kernel *
 /* Returns the number of kernels. */
 static size_t write_depths(const kummer_algorithm *algorithm, const char *symbol)
 {
-    const cpu_features features = kummer_probe_cpu();
+    const cpu_features features = cpu_with_every_trait(kummer_probe_cpu());
     const kummer_kernel *kernel = algorithm->kernels;
 
     printf("static const uint32_t %s[][KUMMER_OPERATIONS] = {\n", symbol);
