@@ -18,7 +18,7 @@ from ..ir.program import Program
 from ..prime.shapes import Kernel, exchange_kernels, kernels, mulx
 from ..rows import EdDSA
 from ..table import EDDSA
-from ..targets import architectures
+from ..targets import architectures, tuned
 from ..targets.machine import Tuning
 from ..targets.x86.halves import ifma_halves
 from .curve import key_tables
@@ -119,19 +119,28 @@ def kernels_of(row: EdDSA) -> list[Kernel]:
     """The prover does not accept the walks on MULX.
 
     On avx2x4 a batch is slower than single calls, by a fifth on Zen 3: a round of 30 KB or more
-    probably overflows the cache of decoded instructions. Ed25519 does not use the ladder that zen5
-    adds to ifma.
+    probably overflows the cache of decoded instructions. A kernel that only replaces ifma's ladder
+    is of no use here, but Ed448's zen5 has two ladders and a wider comb.
     """
-    left_out = "mulx", "avx2x4", *["zen5"] * (key_tables(row) == 2)
-    return [k for k in exchange_kernels(row.group.field) if k.name not in left_out]
-
-
-def programs(row: EdDSA, kernel: Kernel) -> list[Program]:
     return [
-        *(walk(row, steps, kernel) for steps in rounds(row, kernel) if not kernel.lender),
-        *(two_walks(row, steps, kernel) for steps in rounds_in_halves(row, kernel)),
-        *([two_ladders(row, kernel.lender or kernel)] if has_two_ladders(row, kernel) else []),
+        k
+        for k in exchange_kernels(row.group.field)
+        if k.name not in ("mulx", "avx2x4") and (not k.lender or has_two_ladders(row, k))
     ]
+
+
+def tracers(row: EdDSA, kernel: Kernel) -> dict[str, Callable[[tuned.Settings], Program]]:
+    """For each routine's name, what traces it under settings that may change the kernel's shape."""
+    own = kernel.lender or kernel
+
+    def trace(job: Callable[[Kernel], Program], settings: tuned.Settings) -> Program:
+        return job(replace(own, shape=tuned.adjust(own.shape, settings)))
+
+    jobs = {steps: partial(walk, row, steps) for steps in rounds(row, kernel) if own is kernel}
+    jobs |= {("two", *s): partial(two_walks, row, s) for s in rounds_in_halves(row, kernel)}
+    if has_two_ladders(row, kernel):
+        jobs["two", "ladders"] = partial(two_ladders, row)
+    return {routine_name(row, words, own): partial(trace, job) for words, job in jobs.items()}
 
 
 def portable(row: EdDSA) -> dict[str, Callable[[], Program]]:
@@ -149,10 +158,10 @@ if __name__ == "__main__":
     directory, symbol, architecture = sys.argv[1:]
     scheme = SCHEMES[symbol]
     routines = [
-        (program, (kernel.lender or kernel).tuning)
+        (trace(tuned.settings_of(name)), (kernel.lender or kernel).tuning)
         for kernel in kernels_of(scheme)
         if kernel.architecture == architecture
-        for program in programs(scheme, kernel)
+        for name, trace in tracers(scheme, kernel).items()
     ]
     if scalar_kernel(scheme, architecture).architecture == architecture:
         routines += [(scalar_routine(scheme, job, architecture), Tuning()) for job in SCALAR_JOBS]

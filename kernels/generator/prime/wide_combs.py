@@ -6,20 +6,22 @@ packed comb runs twice at once, on each half of the usual table. docs/kernels.md
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from .. import c_text
 from ..fields.limbs import LimbField
 from ..formulas import combs, lane_combs
 from ..ir.program import Program
 from ..rows import Prime
+from ..targets import tuned
 from ..targets.machine import Tuning
 from ..targets.x86.halves import ifma_halves
 from .edwards import Curve, EdwardsForm, curves_over, window_bits, window_count
 from .shapes import Kernel, exchange_kernels
 
-SHARES_TUNING, JOIN_TUNING = Tuning(128), Tuning(128)
+Job = Callable[[Prime, str, Kernel], Program]
 
 
 def _kernel(prime: Prime, name: str) -> Kernel:
@@ -58,24 +60,19 @@ def _field(
     return f
 
 
-def _across(prime: Prime) -> Iterator[tuple[Program, Tuning]]:
-    kernel, stem = _kernel(prime, "ifmax8"), f"kummer_{prime.name}"
-    words = c_text.word_count(prime.bits)
-    shares = lane_combs.SHARES_ARGUMENTS, lane_combs.SHARES_MEANING
-    f = _field(f"{stem}_shares_ifmax8", prime, kernel, *shares, uniform=True)
-    lane_combs.shares(f, words, f.from_words)
-    yield f.ir, SHARES_TUNING
-    # The join waits on latency, as a packed routine does.
-    kernel = replace(kernel, shape=_kernel(prime, "ifma").shape)
-    f = _field(
-        f"{stem}_join_ifmax8", prime, kernel, lane_combs.JOIN_ARGUMENTS, lane_combs.JOIN_MEANING
-    )
-    lane_combs.join(f, words, f.from_words)
-    yield f.ir, JOIN_TUNING
+def _shares(prime: Prime, name: str, kernel: Kernel) -> Program:
+    f = _field(name, prime, kernel, lane_combs.SHARES_ARGUMENTS, lane_combs.SHARES_MEANING, True)
+    lane_combs.shares(f, c_text.word_count(prime.bits), f.from_words)
+    return f.ir
 
 
-def _in_halves(prime: Prime) -> Iterator[tuple[Program, Tuning]]:
-    kernel, stem = _kernel(prime, "ifma"), f"kummer_{prime.name}"
+def _join(prime: Prime, name: str, kernel: Kernel) -> Program:
+    f = _field(name, prime, kernel, lane_combs.JOIN_ARGUMENTS, lane_combs.JOIN_MEANING)
+    lane_combs.join(f, c_text.word_count(prime.bits), f.from_words)
+    return f.ir
+
+
+def _two_combs(prime: Prime, name: str, kernel: Kernel) -> Program:
     windows, bits = window_count(curves_over(prime)[0]) // 2, window_bits(prime)
     entry_size = 24 * c_text.word_count(prime.bits)
     apart = {
@@ -85,19 +82,38 @@ def _in_halves(prime: Prime) -> Iterator[tuple[Program, Tuning]]:
         "starts": entry_size,
     }
     twice = replace(kernel, target=ifma_halves(apart))
-    f = _field(f"{stem}_two_combs_ifma", prime, twice, combs.HALF_ARGUMENTS, combs.HALF_MEANING)
+    f = _field(name, prime, twice, combs.HALF_ARGUMENTS, combs.HALF_MEANING)
     combs.half(f)
-    yield f.ir, kernel.tuning
-    f = _field(f"{stem}_sum_ifma", prime, kernel, combs.SUM_ARGUMENTS, combs.SUM_MEANING)
+    return f.ir
+
+
+def _sum(prime: Prime, name: str, kernel: Kernel) -> Program:
+    f = _field(name, prime, kernel, combs.SUM_ARGUMENTS, combs.SUM_MEANING)
     combs.sum_of_halves(f)
-    yield f.ir, kernel.tuning
+    return f.ir
+
+
+def tracers(prime: Prime) -> dict[str, tuple[Callable[[tuned.Settings], Program], Kernel]]:
+    """For each routine's name, what traces it under settings, and the kernel that those vary."""
+    packed, jobs = _kernel(prime, "ifma"), dict[str, tuple[Job, Kernel]]()
+    if _goes_across(prime):
+        eight = _kernel(prime, "ifmax8")
+        # The join waits on latency, as a packed routine does.
+        joining = replace(eight, shape=packed.shape)
+        jobs = {"shares_ifmax8": (_shares, eight), "join_ifmax8": (_join, joining)}
+    elif _goes_in_halves(prime):
+        jobs = {"two_combs_ifma": (_two_combs, packed), "sum_ifma": (_sum, packed)}
+
+    def trace(job: Job, name: str, kernel: Kernel, settings: tuned.Settings) -> Program:
+        return job(prime, name, replace(kernel, shape=tuned.adjust(kernel.shape, settings)))
+
+    named = {f"kummer_{prime.name}_{ending}": job for ending, job in jobs.items()}
+    return {name: (partial(trace, job, name, k), k) for name, (job, k) in named.items()}
 
 
 def routines(prime: Prime, architecture: str) -> Iterator[tuple[Program, Tuning]]:
-    if architecture == "x86" and _goes_across(prime):
-        yield from _across(prime)
-    if architecture == "x86" and _goes_in_halves(prime):
-        yield from _in_halves(prime)
+    for name, (trace, kernel) in tracers(prime).items() if architecture == "x86" else ():
+        yield trace(tuned.settings_of(name)), kernel.tuning
 
 
 # ---- The C that calls them, through kernels/prime/wide_comb.h ----
