@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from generator.table import GROUPS
 
 from .comparison import DROPIN
@@ -27,24 +29,30 @@ _LOADS = {
 }
 
 
-def _standard_for(name: str) -> str:
+def standard_for(name: str) -> str:
     if "MLKEM" in name:
         return "X25519MLKEM768"
     return "X448" if any(g.name == name and g.field.bits > 266 for g in GROUPS) else "X25519"
 
 
-def _gain(results: Results, row: Row) -> str:
-    """Against OpenSSL alone, with the same group or else the standard one of its kind."""
-    for name in row.algorithm, _standard_for(row.algorithm):
-        for stock in results.select(row.part, algorithm=name, operation=row.operation):
-            if stock.code == "openssl":
-                return "" if stock is row else percent(row.per_second / stock.per_second)
-    return ""
+def speedup(row: dict[str, Any], process: list[dict[str, Any]]) -> float:
+    """Against OpenSSL alone, with the same group or else the standard one of its kind; or 0."""
+    alone = {
+        each["algorithm"]: each["u"]
+        for each in process
+        if (each["code"], each["operation"]) == ("openssl", row["operation"])
+    }
+    name = row["algorithm"]
+    return alone.get(name, alone.get(standard_for(name), 0)) / row["u"]
+
+
+def _gain(row: Row) -> str:
+    return percent(row.speedup) if row.speedup and row.code != "openssl" else ""
 
 
 def by_configuration(results: Results, part: str, columns: dict[str, str]) -> str:
     def rate(row: Row) -> str:
-        gain = _gain(results, row)
+        gain = _gain(row)
         return f"{count(row.per_second)} ({gain})" if gain else count(row.per_second)
 
     def cells(first: Row) -> list[str]:
@@ -75,7 +83,7 @@ def gains(results: Results) -> str:
             ]
             if rows:
                 names = [release, f"`{conf}`", group, _CERTIFICATES[part]]
-                lines.append([*names, *(_gain(results, row) for row in rows)])
+                lines.append([*names, *(_gain(row) for row in rows)])
     heads = "OpenSSL", "Configuration", "Group", "Certificate", "Client", "Server"
     return table(heads, lines, text_columns=4)
 
@@ -93,7 +101,7 @@ def costs(results: Results) -> str:
                 )
             ]
             if rows:
-                lines.append([release, f"`{conf}`", *(_gain(results, row) for row in rows)])
+                lines.append([release, f"`{conf}`", *(_gain(row) for row in rows)])
     return table(["OpenSSL", "Configuration", *_LOADS.values()], lines, text_columns=2)
 
 
@@ -113,7 +121,7 @@ def against_baseline(results: Results) -> str:
             by_code = {row.code: row for row in rows}
             if "baseline" in by_code:
                 old, new = by_code["baseline"], by_code[DROPIN]
-                figures = _gain(results, old), _gain(results, new), f"{new.share:.2f}"
+                figures = _gain(old), _gain(new), f"{new.share:.2f}"
                 lines.append([release, title, *figures])
     heads = "OpenSSL", "", f"Gain of {results.baseline}", "Gain now", "Share of its time"
     return table(heads, lines, text_columns=2)

@@ -16,7 +16,7 @@ from typing import Any
 
 from generator.table import GROUPS, HYBRIDS, SIGNATURES
 
-from . import bounds, copies, programs, trust
+from . import bounds, copies, handshakes, programs, trust
 from .contests import CONTESTS
 from .results import Results, Row
 
@@ -84,6 +84,9 @@ def medians(part: str, answers: list[Any]) -> list[Row]:
             "share": statistics.median(row["share"] for row in same),
             "spread": trust.spread([row["u"] for row in same]),
         }
+        if part.endswith("tls"):
+            processes = zip(same, (answer["results"] for answer in answers), strict=True)
+            figures["speedup"] = statistics.median(handshakes.speedup(*each) for each in processes)
         rows.append(Row(part=part, **middle | figures))
     return trust.with_sums_checked(rows)
 
@@ -174,6 +177,8 @@ def _plan(results: Results, builds: Builds) -> list[Run]:
 def _settle(results: Results, builds: Builds, run: Run, doubtful: list[Row]) -> None:
     """Times these rows again, with few others, which gives each more turns."""
     names = {row.algorithm for row in doubtful} & OURS_AND_OPENSSLS
+    if run.part.endswith("tls"):
+        names |= {handshakes.standard_for(name) for name in names}
     narrower = replace(run, names=" ".join(sorted(names)) or "X25519")
     for new in _measure(results, builds, narrower, RETRY_SECONDS):
         for old in doubtful:

@@ -28,6 +28,7 @@ class Row:
     cycles: float = 0
     u: float = 0
     share: float = 0  # of the baseline's time, if that was measured
+    speedup: float = 0  # in TLS, a ratio to the speed of OpenSSL alone in the same process
     run: str = ""  # the title of the run that measured it
     spread: float = 0  # how far the processes disagreed, as a fraction of `u`
 

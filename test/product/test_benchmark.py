@@ -293,18 +293,29 @@ def test_handshakes_must_gain_more_than_the_baselines(invented):
         ("baseline", 125, 0),
         (comparison.DROPIN, 124, 1.008),
     ):
-        invented.rows += [Row("tls", "X25519", "tls-server", code, rate, share=share)]
+        invented.rows += [
+            Row("tls", "X25519", "tls-server", code, rate, share=share, speedup=rate / 100)
+        ]
     invented.baseline = targets.BASELINE
     assert handshakes.against_baseline(invented).endswith("server | +25% | +24% | 1.01 |")
     assert "X25519 tls-server on OpenSSL 3.0.0: 1.008 of" in tables.sections(invented)["missed"]
 
 
-def test_a_hybrid_gains_against_the_standard_hybrid(invented):
-    for code, group, rate in (
-        ("openssl", "X25519MLKEM768", 100),
-        ("kummer-tls.cnf", "KL2519MLKEM768", 120),
-    ):
-        invented.rows += [Row("later-tls", group, side, code, rate) for side in handshakes.SIDES]
+def test_a_hybrid_gains_against_the_standard_hybrid_in_the_same_process(invented):
+    def process(*times):
+        names = "X25519", "X25519MLKEM768", "KL2519MLKEM768"
+        codes = "openssl", "openssl", "kummer-tls.cnf"
+        rows = [
+            {"algorithm": name, "operation": side, "code": code, "u": u}
+            | {"per_second": 1 / u, "share": 0}
+            for name, code, u in zip(names, codes, times, strict=True)
+            for side in ("tls-client", "tls-server")
+        ]
+        return {"results": rows}
+
+    # The medians of the times, 12 and 11, would give another answer.
+    answers = [process(5, 12, 10), process(5, 12, 11), process(5, 24, 20)]
+    invented.rows += measure.medians("later-tls", answers)
     gains = handshakes.gains(replace(invented, later_openssl="3.5.0"))
     assert gains.endswith("| 3.5.0 | `kummer-tls.cnf` | KL2519MLKEM768 | P-256 | +20% | +20% |")
 
