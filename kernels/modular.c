@@ -47,6 +47,13 @@ void mod_move_if(const modulus *m, residue *r, const residue *a, uint64_t mask)
         r->word[i] = ct_select(mask, a->word[i], r->word[i]);
 }
 
+/* The lengths of the curves that sign get copies of their own, with their loops unrolled. */
+#define FOR_LENGTH(function, m, ...)                                                               \
+    ((m)->words == 4   ? function(m, __VA_ARGS__, 4)                                               \
+     : (m)->words == 5 ? function(m, __VA_ARGS__, 5)                                               \
+     : (m)->words == 7 ? function(m, __VA_ARGS__, 7)                                               \
+                       : function(m, __VA_ARGS__, (m)->words))
+
 /* r = (carry R + a) mod m, for a value below 2m. */
 INLINE void reduce_once(const modulus *m, residue *r, const uint64_t *a, uint64_t carry, size_t n)
 {
@@ -59,13 +66,18 @@ INLINE void reduce_once(const modulus *m, residue *r, const uint64_t *a, uint64_
     INVARIANT(mod_is_reduced(m, r));
 }
 
+INLINE void add(const modulus *m, residue *r, const residue *a, const residue *b, size_t n)
+{
+    uint64_t sum[MOD_MAX_WORDS];
+    const uint64_t carry = words_add(sum, a->word, b->word, n);
+
+    reduce_once(m, r, sum, carry, n);
+}
+
 void mod_add(const modulus *m, residue *r, const residue *a, const residue *b)
 {
     INVARIANT(mod_is_reduced(m, a) && mod_is_reduced(m, b));
-    uint64_t sum[MOD_MAX_WORDS];
-    const uint64_t carry = words_add(sum, a->word, b->word, m->words);
-
-    reduce_once(m, r, sum, carry, m->words);
+    FOR_LENGTH(add, m, r, a, b);
 }
 
 void mod_sub(const modulus *m, residue *r, const residue *a, const residue *b)
@@ -124,13 +136,6 @@ INLINE void fold(const modulus *m, residue *r, uint64_t *wide, size_t n)
     wide[n - 1] &= UINT64_MAX >> (64 * n - m->bits);
     reduce_once(m, r, wide, words_add_product(wide, m->excess.word, above, n), n);
 }
-
-/* The lengths of the curves that sign get copies of their own, with their loops unrolled. */
-#define FOR_LENGTH(function, m, ...)                                                               \
-    ((m)->words == 4   ? function(m, __VA_ARGS__, 4)                                               \
-     : (m)->words == 5 ? function(m, __VA_ARGS__, 5)                                               \
-     : (m)->words == 7 ? function(m, __VA_ARGS__, 7)                                               \
-                       : function(m, __VA_ARGS__, (m)->words))
 
 void mod_reduce_wide(const modulus *m, residue *r, uint64_t *wide)
 {

@@ -41,9 +41,15 @@ static inline void from_residue(const eddsa_routines *f, element *r, const resid
 
 static inline void to_residue(const eddsa_routines *f, residue *r, const element *a)
 {
-    const prime_routines layout = scalar_layout(f);
+    if (f->scalar.radix == 64) {
+        element wide = *a;
 
-    prime_read_limbs(&layout, r, a->limb, 1);
+        wide.limb[f->scalar.limbs] = 0;
+        mod_fold(field_of(f->curve), r, wide.limb);
+    } else {
+        const prime_routines layout = scalar_layout(f);
+        prime_read_limbs(&layout, r, a->limb, 1);
+    }
 }
 
 #endif

@@ -26,37 +26,45 @@ void eddsa_write_point(const prime_routines *prime, uint64_t *limbs, const eddsa
     }
 }
 
-/* Reduces n + 1 words whose last is small. Being public, they need none of modular.h's care. */
-INLINE void reduce_short(const modulus *p, uint64_t *a, size_t n)
+/* Brings n + 1 words, whose last is small, below 2^bits. A walk needs no more than that. */
+INLINE void fold_short(const modulus *p, uint64_t *a, size_t n, size_t bits)
 {
-    uint64_t less[EDDSA_MAX_WORDS];
+    uint64_t above = words_bits(a, n + 1, bits, 64);
 
-    while (a[n] != 0)
-        a[n] = words_add_product(a, p->one.word, a[n], n);
-    while (!words_sub(less, a, p->value.word, n))
-        memcpy(a, less, n * sizeof *a);
+    do {
+        a[n - 1] &= UINT64_MAX >> (64 * n - bits);
+        a[n] = words_add_product(a, p->excess.word, above, n);
+    } while ((above = words_bits(a, n + 1, bits, 64)) != 0);
 }
 
 INLINE void make_addend_of(const eddsa_routines *routines, uint64_t *addend, const uint64_t *limbs,
-                           size_t n)
+                           size_t n, size_t bits)
 {
-    const modulus *p = routines->prime->curve->field;
-    residue point[COORDINATES] = {0}, parts[COORDINATES];
+    const modulus *p = field_of(routines->curve);
+    residue point[COORDINATES], parts[COORDINATES];
 
+    UNROLLED
     for (size_t i = 0; i < COORDINATES; i++) {
+        point[i].word[n] = 0;
         prime_join_limbs(routines->prime, point[i].word, limbs + i, COORDINATES);
-        reduce_short(p, point[i].word, n);
     }
-    parts[Y].word[n] = words_add(parts[Y].word, point[Y].word, point[X].word, n);
-    words_sub(point[X].word, p->value.word, point[X].word, n);
-    parts[X].word[n] = words_add(parts[X].word, point[Y].word, point[X].word, n);
-    parts[Z].word[n] = words_add(parts[Z].word, point[Z].word, point[Z].word, n);
-    for (size_t i = 0; i < T; i++)
-        reduce_short(p, parts[i].word, n);
+    fold_short(p, point[T].word, n, bits);
     mod_mul(p, &parts[T], &point[T], &routines->curve->twice_form_d);
-    for (size_t word = 0; word < n; word++)
+    words_add(parts[Y].word, point[Y].word, point[X].word, n + 1);
+    words_add(parts[Z].word, point[Z].word, point[Z].word, n + 1);
+    /* Carried limbs add up to less than 2^(bits + 10), so with 2^11 p the difference is positive.
+     */
+    point[Y].word[n] += words_add_product(point[Y].word, p->value.word, 1 << 11, n);
+    words_sub(parts[X].word, point[Y].word, point[X].word, n + 1);
+    UNROLLED
+    for (size_t i = 0; i < T; i++)
+        fold_short(p, parts[i].word, n, bits);
+    UNROLLED
+    for (size_t word = 0; word < n; word++) {
+        UNROLLED
         for (size_t i = 0; i < COORDINATES; i++)
             *addend++ = parts[i].word[word];
+    }
 }
 
 /* Each table takes eleven of these, so each field's length gets an unrolled copy. */
@@ -64,9 +72,9 @@ void eddsa_make_addend_vartime(const eddsa_routines *routines, uint64_t *addend,
                                const uint64_t *limbs)
 {
     if (routines->curve->isogenous)
-        make_addend_of(routines, addend, limbs, EDDSA_MAX_WORDS);
+        make_addend_of(routines, addend, limbs, EDDSA_MAX_WORDS, 448);
     else
-        make_addend_of(routines, addend, limbs, 4);
+        make_addend_of(routines, addend, limbs, 4, 255);
 }
 
 /*

@@ -178,6 +178,15 @@ static void make_verifier(const fourq_routines *routines, verifier *r, const poi
     }
 }
 
+static bool is_affine_point(const fourq_routines *routines, const point *p, const point *affine)
+{
+    fp2 x, y;
+
+    routines->mul(&x, &affine->x_above, &p->x_below);
+    routines->mul(&y, &affine->y_above, &p->y_below);
+    return fp2_equal(&x, &p->x_above) && fp2_equal(&y, &p->y_above);
+}
+
 /* The tables give multiples of the part of A that has order N, so A must come back. */
 static kummer_status verifying_key_init_vartime(const kummer_kernel *kernel,
                                                 kummer_verifying_key *key,
@@ -187,20 +196,21 @@ static kummer_status verifying_key_init_vartime(const kummer_kernel *kernel,
     const fourq_routines *routines = kernel->details;
     uint8_t encoded[FOURQ_BYTES];
     verifier tables;
-    point p;
+    point decoded;
 
-    const kummer_status status = kummer_fourq_decode(routines, &p, public_key);
+    const kummer_status status = kummer_fourq_decode(routines, &decoded, public_key);
     if (status != KUMMER_OK)
         return status;
+    point p = decoded;
     kummer_fourq_clear_cofactor(routines->formulas, &p);
     if (had_small_order(&p))
         return KUMMER_SMALL_ORDER;
     make_verifier(routines, &tables, &p);
     half_multiple_vartime(routines, &p, &tables, two);
-    kummer_fourq_encode(routines, &encoded, &p, 1, true);
-    if (memcmp(encoded, public_key, FOURQ_BYTES) != 0)
+    if (!is_affine_point(routines, &p, &decoded))
         return KUMMER_SMALL_ORDER;
 
+    memcpy(encoded, public_key, sizeof encoded); /* which may lie in the key */
     memset(key, 0, sizeof *key);
     memcpy(key->public_key, encoded, sizeof encoded);
     memcpy(key->opaque, &tables, sizeof tables);
@@ -251,15 +261,6 @@ static kummer_status verify_vartime(const kummer_kernel *kernel, const kummer_ve
         add_comb_vartime(routines, &commitment, signature + FOURQ_BYTES);
     }
     return compare(routines, &commitment, signature);
-}
-
-static bool is_affine_point(const fourq_routines *routines, const point *p, const point *affine)
-{
-    fp2 x, y;
-
-    routines->mul(&x, &affine->x_above, &p->x_below);
-    routines->mul(&y, &affine->y_above, &p->y_below);
-    return fp2_equal(&x, &p->x_above) && fp2_equal(&y, &p->y_above);
 }
 
 /* One walk gives [h]A. Beside it, another gives A's part of order N, which must be all of A. */

@@ -13,7 +13,7 @@ from . import edwards
 
 MEANING = """Runs `count` rounds on a point of -x^2 + y^2 = 1 + d x^2 y^2. A round is: {steps}.
 `point` and `out`, which may be one array, are [limb][Y, X, Z, T][point], carried.
-Each addition takes the next of `addends`, [word][Y + X, Y - X, 2Z, 2dT][point], fully reduced,
+Each addition takes the next of `addends`, [word][Y + X, Y - X, 2Z, 2dT][point], each below 2^m,
 and the next of `masks`, [point]: 0xFF to add it, and 0 to subtract it."""
 
 POWER_ARGUMENTS = "out", "base", "factor", "count"
