@@ -213,7 +213,7 @@ KUMMER_API kummer_status kummer_verify_in_domain_vartime(const kummer_verifying_
 
 /*
  * The same verdict from the public key's bytes, with no prepared key: the faster way for a key that
- * serves up to three times. Fails as the call above does. A key that cannot be prepared gives
+ * serves once. Fails as the call above does. A key that cannot be prepared gives
  * BAD_SIGNATURE.
  */
 KUMMER_MUST_CHECK

@@ -65,6 +65,9 @@ kummer_status kummer_verify_plain_once_vartime(const kummer_algorithm *scheme,
                                                const uint8_t *public_key, kummer_span signature,
                                                kummer_span message, const kummer_hash *hash);
 
+/* How often to verify from a key's bytes: by then, that has cost as much as preparing the key. */
+unsigned kummer_verifications_before_preparing(const kummer_algorithm *scheme);
+
 /* The functions that go to a kernel: X(constant, the function's name without "kummer_"). */
 #define KUMMER_EACH_OPERATION(X)                                                                   \
     X(KUMMER_PUBLIC_KEY, public_key)                                                               \

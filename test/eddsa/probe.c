@@ -21,3 +21,8 @@ PROBE(eddsa_verdict probe_check(const char *scheme, size_t kernel, const uint8_t
     return eddsa_check_by_ladders_vartime(routines_of(scheme, kernel), commitment, public_key, s,
                                           h);
 }
+
+PROBE(unsigned probe_verifications_before_preparing(const char *scheme))
+{
+    return kummer_verifications_before_preparing(kummer_find(scheme));
+}

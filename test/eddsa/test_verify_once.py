@@ -214,3 +214,10 @@ def test_refusals(name):
     assert status_of(Algorithm("X25519"), *good[1:]) == Status.WRONG_ALGORITHM
     scheme.handle = None
     assert status_of(*good) == Status.WRONG_ALGORITHM
+
+
+def test_only_a_scheme_with_a_faster_way_waits_to_prepare_a_key():
+    waits = stages().probe_verifications_before_preparing
+    has_ifma = Algorithm("Ed25519").c.kummer_backend_name() == b"ifma"
+    assert [waits(name) for name in (b"qDSA-KL2519", b"X25519", b"none")] == [0, 0, 0]
+    assert waits(b"Ed25519") == (3 if has_ifma else 1)
