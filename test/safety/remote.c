@@ -84,7 +84,13 @@ static kummer_status call(const kummer_algorithm *algorithm, const char *operati
         return status != KUMMER_OK ? status : kummer_sign(&signer, out, in[1], &hash);
     }
     status = kummer_verifying_key_init_vartime(&verifier, algorithm, in[0].bytes);
-    return status != KUMMER_OK ? status : kummer_verify_vartime(&verifier, in[2], in[1], &hash);
+    if (status == KUMMER_OK)
+        status = kummer_verify_vartime(&verifier, in[2], in[1], &hash);
+    const kummer_status once = kummer_verify_once_vartime(algorithm, in[0].bytes, in[2], in[1],
+                                                          &(kummer_domain){0}, &hash);
+    if ((once == KUMMER_OK) != (status == KUMMER_OK))
+        abort();
+    return status;
 }
 
 int main(void)
