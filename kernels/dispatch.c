@@ -156,8 +156,24 @@ kummer_status kummer_point_to_key(const kummer_algorithm *group, uint8_t *public
     RETURN_FROM_KERNEL(group, point_to_key, WITH_SECRETS, public_key, point);
 }
 
+__attribute__((noinline)) static kummer_status point_from_key(const kummer_algorithm *group,
+                                                              uint8_t *point,
+                                                              const uint8_t *public_key,
+                                                              const volatile int *odd)
+{
+    RETURN_FROM_KERNEL(group, point_from_key, WITH_SECRETS, point, public_key, *odd);
+}
+
 kummer_status kummer_point_from_key(const kummer_algorithm *group, uint8_t *point,
                                     const uint8_t *public_key, int odd)
 {
-    RETURN_FROM_KERNEL(group, point_from_key, WITH_SECRETS, point, public_key, odd);
+    /* The one secret that comes by value. The wipe does not reach this frame, so it gets one place.
+     */
+    volatile int parity = odd;
+    odd = 0;
+    __asm__ volatile("" : : "r"(odd));
+    const kummer_status status = point_from_key(group, point, public_key, &parity);
+
+    parity = 0;
+    return status;
 }

@@ -34,9 +34,20 @@ static inline bool ct_reveal(uint64_t mask)
     return mask != 0;
 }
 
+/*
+ * A wipe misses the padding of its own frames: a few words where assembly does the work, and more
+ * where C does. So a kernel's frames start below a gap.
+ */
+#define BELOW_GAP(bytes, call)                                                                     \
+    do {                                                                                           \
+        uint8_t gap[ct_barrier(bytes)];                                                            \
+        call;                                                                                      \
+        __asm__ volatile("" : : "r"(gap) : "memory");                                              \
+    } while (0)
+
 /* WITHIN_REACH_OF_WIPE() goes around each call of a kernel. */
 #ifdef KUMMER_X86
-#define WITHIN_REACH_OF_WIPE(call) call
+#define WITHIN_REACH_OF_WIPE(call) BELOW_GAP(96, call)
 #elif defined(KUMMER_AARCH64)
 /* Arm promises data-independent timing only while PSTATE.DIT is set. The caller's comes back. */
 #define DIT_REGISTER "s3_3_c4_c2_5"
@@ -56,17 +67,11 @@ static inline uint64_t exchange_dit(uint64_t wanted)
 #define WITHIN_REACH_OF_WIPE(call)                                                                 \
     do {                                                                                           \
         const uint64_t callers_dit = exchange_dit(DIT_ON);                                         \
-        call;                                                                                      \
+        BELOW_GAP(96, call);                                                                       \
         exchange_dit(callers_dit);                                                                 \
     } while (0)
 #else
-/* The wipe in C misses the padding of its own frame. So the call starts below a gap. */
-#define WITHIN_REACH_OF_WIPE(call)                                                                 \
-    do {                                                                                           \
-        uint8_t gap[ct_barrier(256)];                                                              \
-        call;                                                                                      \
-        __asm__ volatile("" : : "r"(gap) : "memory");                                              \
-    } while (0)
+#define WITHIN_REACH_OF_WIPE(call) BELOW_GAP(256, call)
 #endif
 
 #endif

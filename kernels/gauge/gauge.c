@@ -10,6 +10,7 @@
 
 #include "choice.h"
 #include "depths.h"
+#include "secret.h"
 
 #define PAINT UINT64_C(0xA5A5A5A5A5A5A5A5)
 
@@ -60,7 +61,7 @@ static void note(const kummer_kernel *kernel, kummer_operation operation,
         if (kernel->operation == NULL)                                                             \
             break;                                                                                 \
         paint();                                                                                   \
-        kernel->operation(kernel, __VA_ARGS__);                                                    \
+        WITHIN_REACH_OF_WIPE(kernel->operation(kernel, __VA_ARGS__));                              \
         const volatile uint64_t *written = painted, *not_zero;                                     \
         while (*written == PAINT)                                                                  \
             written++;                                                                             \
