@@ -19,7 +19,7 @@ enum {
     /* paint() has up to 64 bytes of its own frame above its array, and a frame may align itself. */
     UNSEEN_BYTES = 64 + 64,
     /* What kummer.h promises to wipe of a hash, and the frame that eddsa/domain.c puts above it. */
-    HASH_STACK_BYTES = 2560 + 128,
+    HASH_STACK_BYTES = 3840 + 128,
     /* An unmeasured kernel gets this, and the most by which any other passed its estimate. */
     LEAST_MARGIN = 1024,
     MOST_ITEMS = 512

@@ -121,7 +121,7 @@ typedef struct kummer_span {
 
 /*
  * `digest` writes kummer_hash_size() bytes of the hash of the parts, joined, and returns 1, or 0 if
- * it fails. It sees secrets. The library wipes 2.5 KiB of its stack; wiping any more is the
+ * it fails. It sees secrets. The library wipes 3.75 KiB of its stack; wiping any more is the
  * caller's job.
  */
 typedef struct kummer_hash {

@@ -5,10 +5,10 @@
 #include <openssl/crypto.h>
 
 /*
- * The generator, HKDF and a key's parser stay within this. It is no more, as a thread may have only
- * 16 KiB in all.
+ * HKDF and the generators go deepest with SHA-512: about 4,900 bytes, as it aligns its frame to 2
+ * KiB. We wipe little more, as a thread may have only 16 KiB in all.
  */
-#define LIBCRYPTO_STACK_BYTES 4096
+#define LIBCRYPTO_STACK_BYTES 5376
 
 bool kp_bytes_join(const kp_host *host, kp_bytes *owned, const kummer_span *parts, size_t count)
 {

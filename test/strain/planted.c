@@ -158,9 +158,11 @@ WRAP(kummer_status, kummer_public_key, const kummer_algorithm *group, uint8_t *p
     return status;
 }
 
-WRAP(kummer_status, kummer_verify_vartime, const kummer_verifying_key *key, kummer_span signature,
-     kummer_span message, const kummer_hash *hash)
+WRAP(kummer_status, kummer_verify_in_domain_vartime, const kummer_verifying_key *key,
+     kummer_span signature, kummer_span message, const kummer_domain *domain,
+     const kummer_hash *hash)
 {
-    return planted("any-signature") ? KUMMER_OK
-                                    : __real_kummer_verify_vartime(key, signature, message, hash);
+    return planted("any-signature")
+               ? KUMMER_OK
+               : __real_kummer_verify_in_domain_vartime(key, signature, message, domain, hash);
 }

@@ -10,7 +10,10 @@
 
 enum {
     WORD = 8,
-    MOST = 6
+    MOST = 6,
+    /* OpenSSL's SHA-512 aligns its frame to this, so its depth depends on where the stack is. */
+    ALIGNMENT = 2048,
+    PLACES = 4
 };
 
 typedef struct outcome {
@@ -18,11 +21,22 @@ typedef struct outcome {
     uint8_t revealed[3 * KUMMER_MAX_SIGNATURE_SIZE];
 } outcome;
 
+static size_t padding;
+
+static void run_lower(subject *self)
+{
+    volatile uint8_t above[padding + 1];
+
+    above[0] = 0;
+    subject_run(self);
+    (void)above[0];
+}
+
 static void run(outcome *found, subject *self, uint64_t secret)
 {
     subject_load(self, secret);
     subject_prepare(self);
-    machine_call((uintptr_t)subject_run, self);
+    machine_call((uintptr_t)run_lower, self);
     found->machine = machine;
 
     const kummer_span revealed = subject_revealed(self);
@@ -47,18 +61,28 @@ static bool holds_a_secret(const outcome pair[2], size_t offset)
     return changed >= MOST && !(is_public(&pair[0], first) && is_public(&pair[1], second));
 }
 
-bool check(subject *self)
+/* The offset of the first secret in the machine's state, or its size if there is none. */
+static size_t first_secret(subject *self)
 {
     static outcome pair[2];
+    size_t offset = 0;
 
     run(&pair[0], self, RANDOM_SECRETS);
     run(&pair[1], self, RANDOM_SECRETS + 1);
-    for (size_t offset = 0; offset < sizeof machine; offset += WORD) {
-        if (!holds_a_secret(pair, offset))
-            continue;
+    while (offset < sizeof machine && !holds_a_secret(pair, offset))
+        offset += WORD;
+    return offset;
+}
+
+bool check(subject *self)
+{
+    for (padding = 0; padding < ALIGNMENT; padding += ALIGNMENT / PLACES) {
+        const size_t offset = first_secret(self);
+
         if (offset < offsetof(machine_state, stack))
             return verdict(false, "residue in a register, at %zu in the saved state", offset);
-        return verdict(false, "residue on the stack, %zu deep", sizeof machine - offset);
+        if (offset < sizeof machine)
+            return verdict(false, "residue on the stack, %zu deep", sizeof machine - offset);
     }
     return verdict(self->succeeded, "used %zu", machine_stack_used());
 }

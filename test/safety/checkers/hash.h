@@ -5,7 +5,7 @@
 #include "subject.h"
 
 /* How much of a hash's stack kummer.h promises to wipe. */
-#define TOY_STACK_BYTES 2560
+#define TOY_STACK_BYTES 3840
 
 /* Constant-time, and every bit of its output depends on every bit of its input. */
 static inline int toy_digest(void *context, uint8_t *out, const kummer_span *parts, size_t count)
