@@ -42,6 +42,7 @@ add_link_options(LINKER:-z,now LINKER:-z,relro LINKER:-z,noexecstack)
 
 include(cmake/Kernels.cmake)
 add_subdirectory(kernels)
+add_subdirectory(bench/papers)
 if(NOT KUMMER_KERNELS_ONLY)
   find_package(OpenSSL 3.0 REQUIRED)
   add_subdirectory(provider)

@@ -39,19 +39,25 @@ endif()
 # What every generated routine depends on.
 set(KUMMER_COMPILER ir/*.py fields/*.py formulas/*.py targets/*.py targets/*.json)
 
-# kummer_generate(MODULE name OUTPUT file... [ARGUMENTS word...] [DEPENDS glob...])
+# kummer_generate([PACKAGE folder] MODULE name OUTPUT file... [ARGUMENTS word...] [DEPENDS glob...])
 # Runs `python -m generator.name DIRECTORY word...`, and sets GENERATED to the files' paths.
-# Globs are relative to kernels/generator; the table is always a dependency.
+# Globs are relative to kernels/generator; the table is always a dependency. PACKAGE names the
+# caller's own folder, if the module is there and not in the generator.
 function(kummer_generate)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" MODULE "OUTPUT;ARGUMENTS;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "PACKAGE;MODULE" "OUTPUT;ARGUMENTS;DEPENDS")
   list(APPEND arg_DEPENDS table.py rows.py c_text.py)
   list(TRANSFORM arg_DEPENDS PREPEND "${KUMMER_KERNELS_DIR}/generator/")
+  if(arg_PACKAGE)
+    list(APPEND arg_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*.py")
+  else()
+    set(arg_PACKAGE generator)
+  endif()
   file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ${arg_DEPENDS})
   list(TRANSFORM arg_OUTPUT PREPEND "${KUMMER_GENERATED_DIR}/")
   add_custom_command(
     OUTPUT ${arg_OUTPUT}
-    COMMAND Python3::Interpreter -B -m generator.${arg_MODULE} "${KUMMER_GENERATED_DIR}"
-            ${arg_ARGUMENTS}
+    COMMAND "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_SOURCE_DIR}/bench" "${Python3_EXECUTABLE}"
+            -B -m ${arg_PACKAGE}.${arg_MODULE} "${KUMMER_GENERATED_DIR}" ${arg_ARGUMENTS}
     WORKING_DIRECTORY "${KUMMER_KERNELS_DIR}"
     DEPENDS ${inputs}
     VERBATIM)

@@ -9,20 +9,11 @@ add_library(kummer_kernels STATIC)
 target_include_directories(kummer_kernels PUBLIC include/ "${KUMMER_GENERATED_DIR}/")
 
 # The archive for the tests and the benchmark, which see every header. It holds all of the above,
-# isolate.c and the rivals.
+# isolate.c and bench/papers/.
 add_library(kummer_testable STATIC EXCLUDE_FROM_ALL isolate.c
             $<TARGET_PROPERTY:kummer_kernels,SOURCES>)
 target_link_libraries(kummer_testable PUBLIC kummer_headers)
 add_dependencies(kummer_testable kummer_table)
-
-# kummer_add_rivals(name source...) is kummer_add_family() for kernels that no CPU would pick. They
-# stay out of the product, and isolate.c names their lists.
-function(kummer_add_rivals name)
-  add_library(kummer_${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
-  target_link_libraries(kummer_${name} PRIVATE kummer_headers)
-  add_dependencies(kummer_${name} kummer_kernels)
-  target_sources(kummer_testable PRIVATE $<TARGET_OBJECTS:kummer_${name}>)
-endfunction()
 
 # libkummer.so, which exports kummer.h alone.
 add_library(kummer_library SHARED)

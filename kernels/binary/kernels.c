@@ -47,7 +47,7 @@
 /* clang-format off */
 const kummer_kernel kummer_bkl251_kernels[] = {
     COMPLETE("portable", bkl251, portable, CPU_ANY)
-    /* Bitslicing beats only the portable ladder. rivals.c has the rest of it. */
+    /* Bitslicing beats only the portable ladder. bench/papers/ has the rest of it. */
     {BITSLICED_KERNEL(128, portable, CPU_ANY), .shared_secret_batch = BBK251(128)},
     CARRY_LESS(bkl251)
     {.name = NULL},

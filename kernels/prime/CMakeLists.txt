@@ -17,9 +17,3 @@ foreach(prime ${primes})
   list(APPEND sources ${GENERATED})
 endforeach()
 kummer_add_family(prime ${sources})
-
-if(KUMMER_X86)
-  kummer_generate(MODULE prime.rivals OUTPUT prime_rivals.h prime_rivals_x86.asm
-                  DEPENDS prime/*.py ${KUMMER_COMPILER})
-  kummer_add_rivals(prime_rivals rivals.c ${GENERATED})
-endif()

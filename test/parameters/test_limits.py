@@ -37,7 +37,7 @@ def test_a_prime_that_cannot_be_divided_by_stops_the_build(checkout):
     checkout.edit(")\nGROUP = ", f"{M383})\nGROUP = ")
     with (source / "kernels/generator/prime/shapes.py").open("a") as shapes:
         shapes.write('LAYOUTS["p383"] = (7, 55), (14, 28), (8, 48)\n')
-    for folder in "kernels", "cmake":
+    for folder in "kernels", "cmake", "bench/papers":
         others = shutil.ignore_patterns("generator")
         shutil.copytree(ROOT / folder, source / folder, ignore=others, dirs_exist_ok=True)
     shutil.copy(ROOT / "CMakeLists.txt", source)

@@ -1,6 +1,6 @@
 """Writes Karati's own ladders and their tables, which only the tests and the benchmark link:
 
-python -m generator.binary.contest DIRECTORY
+python -m papers.contest DIRECTORY
 """
 
 from __future__ import annotations
@@ -9,15 +9,16 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..c_text import array, split
-from ..formulas import karati
-from ..rows import BinaryKummerLine
-from ..targets import assemble
-from ..targets.x86 import nasm
-from ..targets.x86.machines import AVX2_XMM
-from .__main__ import CURVES
-from .curve import Curve
-from .routines import Kernel, Routine
+from generator.binary.__main__ import CURVES
+from generator.binary.curve import Curve
+from generator.binary.routines import Kernel, Routine
+from generator.c_text import array, split
+from generator.rows import BinaryKummerLine
+from generator.targets import assemble
+from generator.targets.x86 import nasm
+from generator.targets.x86.machines import AVX2_XMM
+
+from . import karati
 
 PCLMUL = Kernel("paper", AVX2_XMM)  # the instructions that the paper used
 
@@ -53,5 +54,5 @@ def table(curve: Curve) -> str:
 if __name__ == "__main__":
     code = nasm.source(assemble.routine(*each) for curve in CURVES for each in routines(curve))
     Path(sys.argv[1], "contest.asm").write_text(code)
-    tables = ['#include "field.h"', *map(table, CURVES)]
+    tables = ['#include "binary/field.h"', *map(table, CURVES)]
     Path(sys.argv[1], "contest_tables.c").write_text("\n".join(tables))

@@ -2,7 +2,7 @@
  * Karati's bitslicing, where it loses: to the portable table for public keys, and in wider vectors
  * to carry-less multiplication. Only the tests and the benchmark link this.
  */
-#include "kernels.h"
+#include "binary/kernels.h"
 
 #define BOTH(width) .public_key_batch = BBK251(width), .shared_secret_batch = BBK251(width)
 

@@ -3,11 +3,11 @@
  * over the eight odd multiples of the peer. It has as many additions as the product's walk, and
  * four times the doublings, from the same routines. Only the tests and the benchmark link this.
  */
-#include "constants.h"
-#include "encoding.h"
-#include "ifma.h"
-#include "kernels.h"
-#include "multiply.h"
+#include "fourq/constants.h"
+#include "fourq/encoding.h"
+#include "fourq/ifma.h"
+#include "fourq/kernels.h"
+#include "fourq/multiply.h"
 
 enum {
     WINDOW_BITS = TABLE_BITS + 1,

@@ -1,8 +1,8 @@
 /*
  * The contest in [Kar23] of the Kummer line with the Edwards curve, on the paper's own ladders.
- * generator/formulas/karati.py has them. Only the tests and the benchmark link this.
+ * karati.py has them. Only the tests and the benchmark link this.
  */
-#include "kernels.h"
+#include "binary/kernels.h"
 #include "masks.h"
 
 binary_ladder_fn kummer_bkl251_l2r_paper, kummer_bkl251_l2r_base_paper, kummer_bkl251_r2l_paper,

@@ -1,6 +1,6 @@
 """Writes the ladders on MULX that no CPU would pick, for the tests and the benchmark:
 
-python -m generator.prime.rivals DIRECTORY
+python -m papers.mulx_ladders DIRECTORY
 """
 
 from __future__ import annotations
@@ -8,10 +8,10 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from ..targets import architectures
-from .edwards import curves_over
-from .routines import PRIMES, ladder
-from .shapes import kernels, mulx
+from generator.prime.edwards import curves_over
+from generator.prime.routines import PRIMES, ladder
+from generator.prime.shapes import kernels, mulx
+from generator.targets import architectures
 
 if __name__ == "__main__":
     losers = [prime for prime in PRIMES.values() if mulx(prime) not in kernels(prime)]

@@ -2,7 +2,7 @@
  * Nath and Sarkar's scalar baselines: ladders on whole words with MULX, for the primes where
  * the product has none. Only the tests and the benchmark link this.
  */
-#include "operations.h"
+#include "prime/operations.h"
 #include "prime_rivals.h"
 
 typedef struct scalar_ladder {

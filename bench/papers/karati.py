@@ -14,8 +14,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from ..fields.binary import Binary
-from ..fields.field import Element
+from generator.fields.binary import Binary
+from generator.fields.field import Element
 
 Point = list[Element]
 Scaling = Callable[[Element], Element]
