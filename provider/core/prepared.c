@@ -6,9 +6,7 @@
 
 #include "key.h"
 
-/* A table pays for itself over about this many verifications, and most keys are seen once. */
-#define VERIFICATIONS_WITHOUT_TABLE 3
-/* 2 MiB in a process. Further keys go without, until others are freed. */
+/* About 2 MiB in a process. Further keys go without, until others are freed. */
 #define MOST_TABLES 1024
 
 static atomic_uint tables;
@@ -91,7 +89,9 @@ void kp_verifier_free(kummer_verifying_key *verifier)
 kummer_status kp_key_verify(kp_key *key, kummer_span signature, kummer_span message,
                             const kummer_domain *domain, const kummer_hash *hash)
 {
-    if (key->verifier == NULL && key->verifications++ >= VERIFICATIONS_WITHOUT_TABLE &&
+    /* Most keys are seen once, and a table pays only after some uses. */
+    if (key->verifier == NULL &&
+        key->verifications++ >= kummer_verifications_before_preparing(key->type->algorithm) &&
         tables < MOST_TABLES) {
         kummer_verifying_key *verifier;
         kummer_verifying_key *none = NULL;

@@ -56,9 +56,10 @@ bool kp_export_halves(kummer_span private_key, kummer_span public_key, int selec
         return callback(&params[1], argument) > 0;
     if ((selection & KP_EITHER) == 0 || public_key.bytes == NULL)
         return false;
-    if ((selection & KP_PRIVATE) != 0 && private_key.bytes != NULL)
-        params[1] = OSSL_PARAM_construct_octet_string(OSSL_PKEY_PARAM_PRIV_KEY,
-                                                      (void *)private_key.bytes, private_key.size);
+    if ((selection & KP_PRIVATE) == 0 || private_key.bytes == NULL)
+        return callback(params, argument) > 0;
+    params[1] = OSSL_PARAM_construct_octet_string(OSSL_PKEY_PARAM_PRIV_KEY,
+                                                  (void *)private_key.bytes, private_key.size);
     bool ok = callback(params, argument) > 0;
     kp_wipe_traces();
     return ok;

@@ -147,7 +147,10 @@ def test_keys_are_prepared_only_when_they_are_used(row):
             before = crypto.call("allocations")
             assert verify(key, MESSAGE, signature) == 1
             counts.append(crypto.call("allocations") - before)
-        assert counts[1] == counts[2] == counts[3] - 1 == counts[4] == counts[5]  # the table
+        assert [count - counts[5] for count in counts[1:]] in (
+            [1, 0, 0, 0, 0],
+            [0, 0, 1, 0, 0],
+        )  # the table
 
 
 @each_scheme

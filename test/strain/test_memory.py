@@ -49,7 +49,7 @@ def test_a_secure_heap_holds_as_many_used_keys_as_on_stock(name):
 @pytest.mark.parametrize("uses", [1, pytest.param(5, marks=pytest.mark.full)])
 def test_a_public_key_takes_about_stocks_memory(uses):
     stock, ours = room("public", "ED25519", uses)
-    tables = 2**21 / 3000 * 1.05 if uses > 3 else 0
+    tables = 1024 * 2300 / 3000 if uses > 3 else 0
     # Before 3.2 the key is the default provider's, and we hold a copy.
     assert ours - tables < stock * (1.1 if BUILD.openssl_version >= (3, 2) else 1.8)
 
