@@ -114,7 +114,7 @@ def anneal(loop: Loop, order: Sequence[int], seconds: float, margin: float = MAR
 def loop_of(routine: Routine, settings: tuned.Settings) -> Loop:
     program = routine.trace(settings)
     speller, written = write_blocks(program, tuned.adjust(routine.tuning, settings), Frame())
-    if len(written) != 3 or len(speller.registers) != REGISTERS:
+    if len(written) != 3 or len(speller.registers) < REGISTERS - 1:
         raise SystemExit(f"tune: {routine.name} is not one loop on AVX-512's registers")
     return Loop(written[1], home_count(speller, program.blocks[1]))
 

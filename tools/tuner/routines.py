@@ -7,10 +7,12 @@ from dataclasses import asdict, dataclass, replace
 from itertools import chain
 
 from generator.binary import routines as binary
+from generator.eddsa import routines as eddsa
 from generator.formulas.twin_ladders import SCALINGS, Plan
 from generator.fourq import routines as fourq
 from generator.ir.program import IFMA_BITS, Program
 from generator.prime import routines as prime
+from generator.prime import wide_combs
 from generator.prime.shapes import Kernel, exchange_kernels
 from generator.targets.machine import Tuning
 from generator.targets.tuned import Settings
@@ -74,6 +76,13 @@ def find(symbol: str) -> Routine:
             trace = prime.tracers(field, kernel).get(symbol)
             if trace and kernel.architecture == "x86":
                 return _over_a_prime(symbol, trace, kernel)
+        if found := wide_combs.tracers(field).get(symbol):
+            return _over_a_prime(symbol, *found)
+    for row in eddsa.SCHEMES.values():
+        for kernel in eddsa.kernels_of(row):
+            trace = eddsa.tracers(row, kernel).get(symbol)
+            if trace and kernel.architecture == "x86":
+                return _over_a_prime(symbol, trace, kernel.lender or kernel)
     for program, tuning in chain(binary.x86(), fourq.x86()):
         if program.name == symbol:
             return _already_traced(program, tuning)
