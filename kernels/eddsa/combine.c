@@ -11,6 +11,8 @@
 #include "words.h"
 
 #define EACH_BYTE UINT64_C(0x0101010101010101)
+/* Not inlined, so that its frame is not on the stack while walk() runs. */
+#define APART __attribute__((noinline)) static
 
 enum {
     /*
@@ -83,8 +85,8 @@ static size_t digit_count(const eddsa_curve *curve)
  * An Ed25519 key may have a part of small order, on which the verdict depends, so h must stay the
  * very integer that it is. The way back to Ed448 removes any such part.
  */
-static void make_combs(const eddsa_curve *curve, comb *combs, uint8_t *digits,
-                       const eddsa_combination *combination)
+APART void make_combs(const eddsa_curve *curve, comb *combs, uint8_t *digits,
+                      const eddsa_combination *combination)
 {
     const size_t spacing = key_spacing(curve);
     uint8_t bytes[8 * EDDSA_MAX_WORDS] = {0};
@@ -181,7 +183,7 @@ static void walk_halves(const eddsa_routines *routines, uint64_t *points, comb c
 }
 
 /* Each half takes one comb of the key, and half of the base's positions, from its own table. */
-static void combine_in_halves(const eddsa_routines *routines, uint64_t *point, const comb *combs)
+APART void combine_in_halves(const eddsa_routines *routines, uint64_t *point, const comb *combs)
 {
     static const uint8_t plus = POSITIVE;
     const size_t size = addend_words(routines->curve), spacing = key_spacing(routines->curve);
@@ -198,8 +200,8 @@ static void combine_in_halves(const eddsa_routines *routines, uint64_t *point, c
 }
 
 /* Where h is even, the comb took h + 1 times the key away, so one is added back. */
-static void correct_parity(const eddsa_routines *routines, uint64_t *points,
-                           const eddsa_combination *combinations)
+APART void correct_parity(const eddsa_routines *routines, uint64_t *points,
+                          const eddsa_combination *combinations)
 {
     static const uint64_t neutral[COORDINATES * EDDSA_MAX_WORDS] = {[Y] = 1, [X] = 1, [Z] = 2};
     const size_t lanes = routines->prime->lanes, size = addend_words(routines->curve);
