@@ -1,9 +1,12 @@
 """A sample of Ed25519's proofs for the quick suite, and that its contracts refuse a fault."""
 
 import pytest
+from iced_x86 import Decoder
 
 from proof import command
 from proof.library import Library
+
+from .concrete import patched
 
 pytestmark = pytest.mark.any_openssl
 
@@ -26,17 +29,24 @@ def test_a_routine_under_another_s_name_is_refused(library):
     assert "not the specification's" in command.verdict(renamed, wrong)
 
 
+def test_a_jump_over_more_than_padding_is_refused(library):
+    name = "kummer_ed25519_two_ladders_ifma"
+    if name not in library.assembly:
+        pytest.skip("only x86-64 has it")
+    address, _ = library.symbols[name]
+    (jump,) = (i for i in Decoder(64, library.contents(name), ip=address) if i.is_jmp_short)
+    further = bytes([jump.near_branch_target - jump.next_ip + 6])
+    assert "unknown to the prover" in command.verdict(patched(library, jump.ip + 1, further), name)
+
+
 def test_a_half_that_reads_the_other_s_masks_is_refused(library):
     name = "kummer_ed25519_two_ladders_ifma"
     if name not in library.assembly:
         pytest.skip("only x86-64 has it")
-    address, size = library.symbols[name]
-    start, image = library.file_offset(address, size), bytearray(library.image)
-    upper, lower = (offset.to_bytes(4, "little") for offset in (256, 0))
-    image[start : start + size] = image[start : start + size].replace(
-        b"\xbe" + upper, b"\xbe" + lower
-    )
-    assert "lane 1 is not the specification's" in command.verdict(Library(bytes(image)), name)
+    code = Decoder(64, library.contents(name), ip=library.symbols[name][0])
+    load = next(i for i in code if str(i).startswith("vpbroadcastb") and "+100h]" in str(i))
+    wrong = patched(library, load.next_ip - 4, bytes(4))
+    assert "lane 1 is not the specification's" in command.verdict(wrong, name)
 
 
 @pytest.mark.parametrize("offset", [0, 128 * 77 + 24, 128 * 200, -1])

@@ -230,6 +230,6 @@ def test_every_meaning_and_every_encoding_in_use_has_a_sample(library, nasm, rng
         raw.code: str(raw)
         for name in filter(contract_of, library.assembly)
         for raw in iced.Decoder(64, library.contents(name))
-        if raw.code not in codes and MNEMONICS[raw.mnemonic] not in CONTROL
+        if raw.code not in codes and MNEMONICS[raw.mnemonic] not in {*CONTROL, "jmp"}
     }
     assert list(unsampled.values()) == []

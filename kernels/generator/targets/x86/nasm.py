@@ -8,6 +8,7 @@ from ...ir.program import Block, Lanes, Program, Value
 from ..machine import Speller
 
 ARGUMENT_REGISTERS = ("rdi", "rsi", "rdx", "rcx", "r8", "r9")
+LONG_LOOP = 200  # instructions
 
 
 class Nasm(Speller):
@@ -34,6 +35,8 @@ class Nasm(Speller):
         start = [f"mov {self.counter}, {count}"] if count != self.counter else []
         strides = [f"add {self.arguments[name]}, {step}" for name, step in block.strides.items()]
         again = [f"dec {self.counter}", f"jnz .{label}"]
+        # Measured on Zen 5: entered by a jump, a long loop's first round is as fast as the others.
+        start += [f"jmp .{label}"] * (len(body) > LONG_LOOP)
         return [*start, "align 32", f".{label}:", *body, *strides, *again]
 
     def function(self, body: list[str], frame: int, saved: Sequence[str] = ()) -> list[str]:

@@ -64,7 +64,8 @@ class X86(Machine):
 
     @staticmethod
     def decode(code: bytes, address: int) -> list[Instruction]:
-        decoded = [_decode(raw) for raw in iced.Decoder(64, code, ip=address)]
+        raws = list(iced.Decoder(64, code, ip=address))
+        decoded = [_decode(raw) for i, raw in enumerate(raws) if not _skips_padding(raws, i)]
         for instruction in decoded:
             if (instruction.meaning is MEANINGS["ret"]) != (instruction is decoded[-1]):
                 raise Refusal("a routine must end with its only return", instruction)
@@ -168,6 +169,16 @@ def _with_public_mask(meaning: Callable[..., None], mask: str) -> Callable[..., 
         meaning(cpu, *operands)
 
     return checked
+
+
+def _skips_padding(raws: list[iced.Instruction], i: int) -> bool:
+    """Whether it jumps over nothing but NOPs, and so does nothing. Any other jump is refused."""
+    if not raws[i].is_jmp_short:
+        return False
+    for raw in raws[i + 1 :]:
+        if raw.ip == raws[i].near_branch_target or MNEMONICS[raw.mnemonic] != "nop":
+            return raw.ip == raws[i].near_branch_target
+    return False
 
 
 def _decode(raw: iced.Instruction) -> Instruction:
