@@ -23,7 +23,7 @@
         0, NULL                                                                                    \
     }
 
-/* A program's own query on `provider` cancels the configuration's, but not one on the second. */
+/* The second is for stunnel's recipe: its own query on `provider` cancels the configuration's. */
 #define KP_PROPERTIES "provider=kummer,kummer.dropin=yes"
 
 /* A row of an operation's list of algorithms. The first name is the one that users select. */
