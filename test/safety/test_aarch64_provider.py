@@ -31,7 +31,8 @@ def unpack_debians_openssl():
     }
     command = "apt-get", "-qq", *(f"-o{name}={value}" for name, value in settings.items())
     run(*command, "update", check=False)  # one broken source fails it, though others may do
-    run(*command, "install", "--download-only", "--no-install-recommends", "openssl", "libssl-dev")
+    packages = "openssl", "libssl-dev", "libjansson-dev"
+    run(*command, "install", "--download-only", "--no-install-recommends", *packages)
     for package in (apt / "archives").glob("*.deb"):
         run("dpkg-deb", "--extract", package, SYSTEM)
 
@@ -49,12 +50,14 @@ def build():
         "OPENSSL_INCLUDE_DIR": SYSTEM / "usr/include",
         "OPENSSL_CRYPTO_LIBRARY": libraries / "libcrypto.so",
         "OPENSSL_SSL_LIBRARY": libraries / "libssl.so",
+        "JANSSON_INCLUDE_DIR": SYSTEM / "usr/include",
+        "JANSSON_LIBRARY": libraries / "libjansson.so",
         "KUMMER_GENERATED_DIR": BUILD.cache["KUMMER_GENERATED_DIR"],
     }
     DIRECTORY.mkdir(exist_ok=True)
     with (DIRECTORY / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (SYSTEM / "usr/bin/openssl").exists():
+        if not (SYSTEM / "usr/include/jansson.h").exists():
             unpack_debians_openssl()
         settings = (f"-D{name}={value}" for name, value in options.items())
         run("cmake", "-G", "Unix Makefiles", "-S", ROOT, "-B", DIRECTORY, *settings)
