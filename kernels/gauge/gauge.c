@@ -75,6 +75,7 @@ static int deepest_hash(void *size, uint8_t *out, const kummer_span *parts, size
     volatile uint8_t frame[HASH_STACK_BYTES];
 
     frame[0] = (uint8_t)(parts->size + count);
+    __asm__ volatile("" : : "r"(frame) : "memory"); /* or clang keeps only the byte that is used */
     memset(out, frame[0], *(size_t *)size);
     return 1;
 }
@@ -91,6 +92,8 @@ static void gauge_scheme(const kummer_algorithm *algorithm, const kummer_kernel 
         abort();
     GAUGE(KUMMER_SIGNING_KEY_INIT, signing_key_init, &key, private_key, &hash);
     GAUGE(KUMMER_SIGN, sign, &key, signature, message, &hash);
+    if (kernel->sign != NULL && depths[KUMMER_SIGN] < HASH_STACK_BYTES)
+        abort();
 }
 
 /* Every input is valid, so that no operation ends early. */
