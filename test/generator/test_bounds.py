@@ -104,6 +104,16 @@ OPERATIONS = {
         lambda p, a, _: p.from_neighbours(a, (1, 2)),
         lambda a, _: [0, a[0], a[3], 0],
     ),
+    "from_neighbours_set": (
+        AVX2,
+        lambda p, a, _: p.from_neighbours_if(a, p.constant(WORD), (1, 2), (0,)),
+        lambda a, _: [0, a[0], a[3], 0],
+    ),
+    "from_neighbours_clear": (
+        AVX2,
+        lambda p, a, _: p.from_neighbours_if(a, p.constant(0), (1, 2), (0,)),
+        lambda a, _: [a[1], 0, 0, 0],
+    ),
     "subtract_from_ones": (
         AVX2,
         lambda p, a, _: p.subtract_from(2**63 - 1, a, (1, 3)),

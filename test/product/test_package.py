@@ -179,7 +179,7 @@ def test_removing_it_never_leaves_openssl_broken(deb, tmp_path):
 def test_it_upgrades_an_earlier_release(deb, package, tmp_path):
     if run("git", "-C", ROOT, "cat-file", "-e", EARLIER_RELEASE, check=False).status != 0:
         pytest.skip(f"this copy has no history, from which to build {EARLIER_RELEASE}")
-    _, built = copies.of_commit(EARLIER_RELEASE, BUILD.directory)
+    _, built = copies.of_commit(EARLIER_RELEASE, BUILD.directory, None)
     run("cmake", "--build", built, "--target", "kummer-key", timeout=1800)
     system = PrivateRoot(tmp_path)
     system.dpkg("--install", make_package(built, tmp_path / "old"))
