@@ -123,16 +123,33 @@ bool kp_answer_category(const kp_host *host, OSSL_PARAM params[], int category)
            kp_answer_int(params, OSSL_PKEY_PARAM_SECURITY_CATEGORY, category);
 }
 
-static bool answer_common(const kp_key *key, OSSL_PARAM params[], size_t max_size)
+static bool answer_sizes(const kp_key *key, OSSL_PARAM params[], size_t max_size)
 {
     const kummer_algorithm *algorithm = key->type->algorithm;
 
     return kp_answer_int(params, OSSL_PKEY_PARAM_BITS, algorithm->bits) &&
            kp_answer_int(params, OSSL_PKEY_PARAM_SECURITY_BITS, algorithm->security_bits) &&
            kp_answer_int(params, OSSL_PKEY_PARAM_MAX_SIZE, (int)max_size) &&
-           kp_answer_category(key->type->host, params, 0) && /* not post-quantum */
-           kp_answer_bytes(key->type, params, OSSL_PKEY_PARAM_PUB_KEY, kp_key_shown_public(key)) &&
+           kp_answer_category(key->type->host, params, 0); /* not post-quantum */
+}
+
+static bool answer_halves(const kp_key *key, OSSL_PARAM params[])
+{
+    return kp_answer_bytes(key->type, params, OSSL_PKEY_PARAM_PUB_KEY, kp_key_shown_public(key)) &&
            kp_answer_bytes(key->type, params, OSSL_PKEY_PARAM_PRIV_KEY, kp_key_private(key));
+}
+
+/* Of two bad requests, the first that is met has the error. In 3.6 the default provider's order
+ * changed. */
+static bool answers_sizes_first(const kp_key *key)
+{
+    return key->type->host->release < KP_RELEASE(3, 6);
+}
+
+static bool answer_share(const kp_key *key, OSSL_PARAM params[])
+{
+    return kp_answer_bytes(key->type, params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY,
+                           kp_key_shown_public(key));
 }
 
 /* RFC 8619 */
@@ -172,26 +189,33 @@ static int group_get_params(void *data, OSSL_PARAM params[])
                                                        : kp_max_size_for_encryption(group);
     kp_note_owned(key);
     return kp_none_repeated(group, params, kp_group_gettable(group->host)) &&
-           kp_answer_bytes(group, params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY,
-                           kp_key_shown_public(key)) &&
-           answer_common(key, params, max_size) && answer_cms(group, params);
+           (answers_sizes_first(key)
+                ? answer_sizes(key, params, max_size) && answer_share(key, params)
+                : answer_share(key, params) && answer_sizes(key, params, max_size)) &&
+           answer_halves(key, params) && answer_cms(group, params);
 }
 
 /* The empty name tells OpenSSL to hand over the message itself. */
-static const char *digest_name(const kp_type *scheme)
+static bool answer_digest(const kp_type *scheme, OSSL_PARAM params[])
 {
-    return !scheme->algorithm->standard && kp_dgst_needs_a_digest(scheme->host) ? KP_DIGEST_FOR_DGST
-                                                                                : "";
+    OSSL_PARAM *digest = OSSL_PARAM_locate(params, OSSL_PKEY_PARAM_MANDATORY_DIGEST);
+
+    return digest == NULL ||
+           OSSL_PARAM_set_utf8_string(digest, !scheme->algorithm->standard &&
+                                                      kp_dgst_needs_a_digest(scheme->host)
+                                                  ? KP_DIGEST_FOR_DGST
+                                                  : "");
 }
 
 static int scheme_get_params(void *data, OSSL_PARAM params[])
 {
     const kp_key *key = data;
-    OSSL_PARAM *digest = OSSL_PARAM_locate(params, OSSL_PKEY_PARAM_MANDATORY_DIGEST);
 
     return key != NULL && kp_none_repeated(key->type, params, scheme_gettable(key->type->host)) &&
-           (digest == NULL || OSSL_PARAM_set_utf8_string(digest, digest_name(key->type))) &&
-           answer_common(key, params, key->type->algorithm->signature_size);
+           (answers_sizes_first(key) || answer_digest(key->type, params)) &&
+           answer_sizes(key, params, key->type->algorithm->signature_size) &&
+           answer_halves(key, params) &&
+           (!answers_sizes_first(key) || answer_digest(key->type, params));
 }
 
 const OSSL_PARAM *kp_group_settable(ossl_unused void *provctx)

@@ -16,6 +16,8 @@ from .configurations import TRACE, traced, with_planted_module
 # docs/openssl.md lists these. Each is stock's line, and ours.
 ZEROS_PRINTED = r"(print way1|encode .*'TEXT').* -> 0 error=57:220", r".* -> 1 \S+ error=0:0"
 KNOWN = [
+    # An empty key verifies nothing. OpenSSL gets as far as its hash, which `properties` can spoil.
+    (r"(finish .* kind[46]|sign_and_verify) .* -> 0 error=6:524556", r".* -> 0 error=(0:0|6:234)"),
     # A key is read although the caller names another structure than the file's.
     (r"load .* PEM way0 .*'\S+'.* -> 0 key\d -> 0 error=60:\d+", r".* -> 1 key\d -> 1 error=0:0"),
 ]
