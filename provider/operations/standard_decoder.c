@@ -65,18 +65,38 @@ KP_DECODE_FUNCTION(spki_decode, decode, KF_SPKI)
 KUMMER_STANDARD_GROUPS(KP_DECODERS)
 KUMMER_STANDARD_SIGNATURES(KP_DECODERS)
 
-const OSSL_ALGORITHM kp_standard_decoders[] = {KUMMER_STANDARD_SIGNATURES_IN_CAPITALS(
-    KP_OFFER_DECODERS) KUMMER_STANDARD_GROUPS(KP_OFFER_DECODERS) KP_NO_MORE_OFFERS};
+/*
+ * If a caller names another structure than a PEM file's, OpenSSL skips the first decoder that it
+ * would try, and runs the next. For a key that can change, that must be ours too.
+ */
+#define SPARE_PKCS8 ",input=der,structure=PrivateKeyInfo,kummer.spare=yes"
+#define SPARE_SPKI ",input=der,structure=SubjectPublicKeyInfo,kummer.spare=yes"
+#define OFFER_SPARE_PKCS8(symbol, name, oid)                                                       \
+    KP_OFFER(KP_NAMES(name, oid), SPARE_PKCS8, symbol##_pkcs8_functions)
+#define OFFER_SPARE_SPKI(symbol, name, oid)                                                        \
+    KP_OFFER(KP_NAMES(name, oid), SPARE_SPKI, symbol##_spki_functions)
+
+/* clang-format off */
+const OSSL_ALGORITHM kp_standard_decoders[] = {
+    KUMMER_STANDARD_SIGNATURES_IN_CAPITALS(KP_OFFER_DECODERS)
+    KUMMER_STANDARD_GROUPS(OFFER_SPARE_SPKI)
+    KUMMER_STANDARD_GROUPS(KP_OFFER_DECODERS)
+    KUMMER_STANDARD_GROUPS(OFFER_SPARE_PKCS8)
+    KP_NO_MORE_OFFERS};
+/* clang-format on */
 
 /*
  * Before 3.2 OpenSSL looks through every decoder many times for each key or certificate that it
  * reads, and each adds over 1%. There, EdDSA's keys, which cannot change, are left to the default
- * provider, unless the copy of a private one would take room on a secure heap.
+ * provider, unless the copy of a private one would take room on a secure heap. Nor does a
+ * public key need a spare there, as a decoder from DER to DER comes first.
  */
 const OSSL_ALGORITHM *kp_decoders_worth_having(const kp_host *host, const OSSL_ALGORITHM *list)
 {
     if (host->release < KP_RELEASE(3, 2) && !CRYPTO_secure_malloc_initialized())
-        while (list->algorithm_names != NULL && strncmp(list->algorithm_names, "ED", 2) == 0)
+        while (list->algorithm_names != NULL &&
+               (strncmp(list->algorithm_names, "ED", 2) == 0 ||
+                strstr(list->property_definition, SPARE_SPKI) != NULL))
             list++;
     return list;
 }

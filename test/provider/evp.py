@@ -67,9 +67,9 @@ class Crypto(Bridge):
     def public(self, name, raw):
         return self.new_key("EVP_PKEY_new_raw_public_key_ex", 0, name, self.query, raw, len(raw))
 
-    def decode(self, data, name=None, form=None, selection=0, passphrase=None):
+    def decode(self, data, name=None, form=None, selection=0, passphrase=None, structure=None):
         slot = self.keep(bytes(8))
-        arguments = slot, self.keep(form), None, name, selection, None, None
+        arguments = slot, self.keep(form), self.keep(structure), name, selection, None, None
         decoder = self.new(
             "OSSL_DECODER_CTX_new_for_pkey", *arguments, free="OSSL_DECODER_CTX_free"
         )

@@ -1,5 +1,7 @@
 """A key that changes after it was used must never give its old secret."""
 
+from itertools import product
+
 import pytest
 
 from support.build import BUILD
@@ -7,7 +9,7 @@ from support.vectors import cases
 
 from . import der
 from .configurations import edited, with_another_libcrypto
-from .evp import KEYPAIR, PUBLIC, Crypto, refused
+from .evp import KEYPAIR, PUBLIC, Crypto, outcome, refused
 from .rows import STANDARD_GROUPS, each
 
 DEFAULT = "provider=default"
@@ -47,6 +49,18 @@ def test_keys_from_files(row, form, conf):
             own.derive(peer)
         with refused("missing key"):
             c.outputs("EVP_PKEY_derive", started)
+
+
+@each_curve
+def test_a_key_is_ours_even_if_its_structure_is_misnamed(row, dropin_evp):
+    c, case = dropin_evp, cases(row.name, "dh")[0]
+    files = [
+        der.pem("PRIVATE KEY", der.pkcs8(row.oid, case.private)),
+        der.pem("PUBLIC KEY", der.spki(row.oid, case.peer)),
+    ]
+    for data, name, form in product(files, (None, row.name), (None, "PEM")):
+        key = outcome(c.decode, data, name, form, structure="type-specific")
+        assert key is None or key.provider == "kummer"
 
 
 @each_curve
