@@ -10,7 +10,6 @@ import pytest
 
 from model import EDDSA, SCHEMES, Status, number, octets
 from provider.evp import Crypto
-from provider.test_eddsa_calls import verify as verify_through_evp
 from support import awkward
 from support.build import BUILD
 from support.commands import STOCK
@@ -122,6 +121,9 @@ def real_cases(name):
 @pytest.mark.skipif(not BUILD.has_provider, reason="this build has only the kernels")
 @pytest.mark.parametrize("name", EDDSA)
 def test_the_verdicts_are_openssl_s(name):
+    # Importing it asks for the release of OpenSSL, which a build of the kernels alone lacks.
+    from provider.test_eddsa_calls import verify as verify_through_evp
+
     with Crypto(STOCK) as stock:
         for case in real_cases(name):
             key = stock.public(name, case.public)

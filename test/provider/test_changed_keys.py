@@ -8,7 +8,7 @@ from support.build import BUILD
 from support.vectors import cases
 
 from . import der
-from .configurations import edited, with_another_libcrypto
+from .configurations import OPENSSL_LEAKS, edited, with_another_libcrypto
 from .evp import KEYPAIR, PUBLIC, Crypto, outcome, refused
 from .rows import STANDARD_GROUPS, each
 
@@ -90,7 +90,7 @@ def test_a_key_of_ours_in_the_default_provider(row, own_libcrypto, tmp_path):
     if own_libcrypto:
         module, env = with_another_libcrypto(tmp_path)
         conf = edited(tmp_path / "other.cnf", conf, (str(BUILD.module), str(module)))
-    with Crypto(conf, env=env) as c:
+    with Crypto(conf, env=env | OPENSSL_LEAKS if own_libcrypto else env) as c:
         own, peer = c.private(row.name, first.private), c.decode(der.spki(row.oid, first.peer))
         assert peer.provider == "kummer"
         assert peer.encode(PUBLIC, "DER") == der.spki(row.oid, first.peer)

@@ -13,7 +13,7 @@ from support.commands import STOCK, run
 from support.releases import prefix_of
 from support.tls import s_server
 
-from .configurations import TRACE, edited, traced
+from .configurations import OPENSSL_LEAKS, TRACE, edited, traced
 from .evp import Crypto
 from .pki import make_root
 from .rows import STANDARD_GROUPS
@@ -109,6 +109,7 @@ def test_dgst_signs_everything_or_nothing(release, size, on, tmp_path):
 
 @pytest.mark.parametrize("source", ["/dev/stdin", "/proc/version", "fifo"])
 def test_pkeyutl_signs_a_file_with_no_size_whole_or_not_at_all(source, openssl, evp, tmp_path):
+    openssl = replace(openssl, env=OPENSSL_LEAKS)  # as 3.5 gives up
     openssl("genpkey", "-algorithm", SCHEME, "-out", "key")
     message = b"hello"
     if source == "/proc/version":
