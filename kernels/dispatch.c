@@ -167,8 +167,7 @@ __attribute__((noinline)) static kummer_status point_from_key(const kummer_algor
 kummer_status kummer_point_from_key(const kummer_algorithm *group, uint8_t *point,
                                     const uint8_t *public_key, int odd)
 {
-    /* The one secret that comes by value. The wipe does not reach this frame, so it gets one place.
-     */
+    /* The one secret passed by value. The wipe misses this frame, so clear its only copy. */
     volatile int parity = odd;
     odd = 0;
     __asm__ volatile("" : : "r"(odd));

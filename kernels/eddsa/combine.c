@@ -101,8 +101,7 @@ APART void make_combs(const eddsa_curve *curve, comb *combs, uint8_t *digits,
     *combs = (comb){curve->base_table, digits};
 }
 
-/* ---- Walking the combs. The routines compute no address, so addends are laid out in order. ----
- */
+/* ---- Walking the combs. The routines compute no address, so addends lie in order. ---- */
 
 static const uint64_t *entry_at(const comb *own, size_t position, size_t size, uint8_t *sign)
 {

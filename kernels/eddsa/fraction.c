@@ -73,8 +73,7 @@ static void take_steps(residue w[2], residue t[2], const steps *m, size_t words)
     }
 }
 
-/* A quotient of about 30 bits or more ends the steps early. The fraction is then right, but long.
- */
+/* A quotient of about 30 bits or more ends the steps early: the fraction is right, but long. */
 void eddsa_shorten_vartime(const eddsa_curve *curve, eddsa_fraction *fraction, const residue *h)
 {
     const modulus *order = order_of(curve);
