@@ -22,7 +22,7 @@ set_target_properties(kummer_library PROPERTIES OUTPUT_NAME kummer SOVERSION 1
 set_target_properties(kummer_kernels kummer_library PROPERTIES LINKER_LANGUAGE C)
 
 kummer_generate(MODULE registry OUTPUT table.h table.c
-                DEPENDS registry.py limits.py prime/shapes.py)
+                DEPENDS registry.py limits.py curves/prime/kernels.py)
 add_custom_target(kummer_table DEPENDS ${GENERATED})
 kummer_add_family(core algorithm.c backend.c batch.c choice.c cpu.c declassify.c dispatch.c
                   divide.c modular.c verify_batch.c wipe.c x86/divsteps.asm x86/wipe.asm

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from generator.fourq.lattice import DIGITS
+from generator.curves.fourq.lattice import DIGITS
 from generator.rows import LadderGroup
 from generator.table import GROUPS
 

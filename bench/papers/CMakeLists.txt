@@ -10,10 +10,10 @@ endfunction()
 set(sources fourq_windows.c rivals.c wide_slices.c)
 if(KUMMER_X86)
   kummer_generate(PACKAGE papers MODULE contest OUTPUT contest.asm contest_tables.c
-                  DEPENDS binary/*.py ${KUMMER_COMPILER})
+                  DEPENDS curves/binary/*.py ${KUMMER_COMPILER})
   list(APPEND sources contest.c ${GENERATED})
   kummer_generate(PACKAGE papers MODULE mulx_ladders OUTPUT prime_rivals.h prime_rivals_x86.asm
-                  DEPENDS prime/*.py ${KUMMER_COMPILER})
+                  DEPENDS curves/prime/*.py ${KUMMER_COMPILER})
   list(APPEND sources mulx_ladders.c ${GENERATED})
 
   add_rivals(bitsliced_256 "${KUMMER_KERNELS_DIR}/binary/bitsliced.c")

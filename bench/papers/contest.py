@@ -9,10 +9,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from generator.binary.__main__ import CURVES
-from generator.binary.curve import Curve
-from generator.binary.routines import Kernel, Routine
 from generator.c_text import array, split
+from generator.curves.binary.__main__ import CURVES
+from generator.curves.binary.curve import Curve
+from generator.curves.binary.routines import Kernel, Routine
 from generator.rows import BinaryKummerLine
 from generator.targets import assemble
 from generator.targets.x86 import nasm

@@ -8,9 +8,9 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from generator.prime.edwards import curves_over
-from generator.prime.routines import PRIMES, ladder
-from generator.prime.shapes import kernels, mulx
+from generator.curves.prime.edwards import curves_over
+from generator.curves.prime.kernels import kernels, mulx
+from generator.curves.prime.routines import PRIMES, ladder
 from generator.targets import architectures
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-kummer_generate(MODULE binary OUTPUT binary_constants.h binary_tables.c binary_portable.c
-                DEPENDS binary/*.py ${KUMMER_COMPILER})
+kummer_generate(MODULE curves.binary OUTPUT binary_constants.h binary_tables.c binary_portable.c
+                DEPENDS curves/binary/*.py ${KUMMER_COMPILER})
 set(sources kernels.c exchange.c multiply.c points.c portable.c ${GENERATED})
-kummer_generate_assembly(binary MODULE binary DEPENDS binary/*.py ${KUMMER_COMPILER})
+kummer_generate_assembly(binary MODULE curves.binary DEPENDS curves/binary/*.py ${KUMMER_COMPILER})
 list(APPEND sources ${GENERATED})
 
 if(KUMMER_X86)

@@ -34,7 +34,7 @@ typedef struct binary_curve {
 
 extern const binary_curve kummer_bkl251_curve, kummer_bed251_curve;
 
-/* generator/binary/routines.py writes these, and each opens with its meaning. Counts are not 0. */
+/* generator/curves/binary/routines.py writes these, and each opens with its meaning. Counts are not 0. */
 typedef void gf251_multiply_fn(void *r, const void *a, const void *b); /* r may be a or b */
 typedef void gf251_square_fn(void *r, const void *a, size_t count);    /* r may be a */
 typedef void binary_ladder_fn(void *out, const void *masks, const void *in, size_t count);

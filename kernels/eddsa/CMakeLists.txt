@@ -1,10 +1,10 @@
 set(sources combine.c domain.c fraction.c once.c points.c signatures.c table.c)
 
 foreach(scheme ed25519 ed448)
-  set(inputs eddsa/*.py prime/*.py ${KUMMER_COMPILER})
-  kummer_generate(MODULE eddsa.constants ARGUMENTS ${scheme} OUTPUT ${scheme}.c DEPENDS ${inputs})
+  set(inputs curves/eddsa/*.py curves/prime/*.py ${KUMMER_COMPILER})
+  kummer_generate(MODULE curves.eddsa.constants ARGUMENTS ${scheme} OUTPUT ${scheme}.c DEPENDS ${inputs})
   list(APPEND sources ${GENERATED})
-  kummer_generate_assembly(${scheme} MODULE eddsa.routines ARGUMENTS ${scheme} DEPENDS ${inputs})
+  kummer_generate_assembly(${scheme} MODULE curves.eddsa.routines ARGUMENTS ${scheme} DEPENDS ${inputs})
   list(APPEND sources ${GENERATED})
 endforeach()
 kummer_add_family(eddsa ${sources})

@@ -47,7 +47,7 @@ typedef struct chain_step {
     uint8_t squarings, factor;
 } chain_step;
 
-/* generator/eddsa/constants.py writes these. Residues are multiplied by R, for mod_mul(). */
+/* generator/curves/eddsa/constants.py writes these. Residues are multiplied by R, for mod_mul(). */
 typedef struct eddsa_curve {
     const prime_routines *portable; /* for the form's field and order */
     size_t size;

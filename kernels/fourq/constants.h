@@ -1,11 +1,11 @@
-/* FourQ's numbers. generator/fourq/ computes them, and has their formulas. */
+/* FourQ's numbers. generator/curves/fourq/ computes them, and has their formulas. */
 #ifndef FOURQ_CONSTANTS_H
 #define FOURQ_CONSTANTS_H
 
 #include "curve.h"
 #include "modular.h"
 
-/* generator/fourq/lattice.py explains these. */
+/* generator/curves/fourq/lattice.py explains these. */
 typedef struct fourq_lattice {
     int64_t basis[4][4], unit[4], offset[4];
     uint64_t slopes[4][4], intercepts[4]; /* fractions, of four words and of one */

@@ -1,5 +1,5 @@
 /*
- * The routines that generator/fourq/routines.py writes, and what is put together from them in the
+ * The routines that generator/curves/fourq/routines.py writes, and what is put together from them in the
  * same way for every kernel. Each generated routine opens with its own meaning and layout.
  */
 #ifndef FOURQ_FORMULAS_H

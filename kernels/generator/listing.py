@@ -11,13 +11,13 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from .binary import routines as binary
-from .eddsa import routines as eddsa
-from .fourq import routines as fourq
+from .curves.binary import routines as binary
+from .curves.eddsa import routines as eddsa
+from .curves.fourq import routines as fourq
+from .curves.prime import routines as prime
+from .curves.prime.edwards import curves_over
+from .curves.prime.kernels import kernels
 from .ir.program import Program, Value
-from .prime import routines as prime
-from .prime.edwards import curves_over
-from .prime.shapes import kernels
 
 
 def _programs() -> Iterator[tuple[str, Callable[[], Program]]]:

@@ -15,7 +15,7 @@ typedef struct scalar_rule {
     unsigned factor, top, free, skipped, bits;
 } scalar_rule;
 
-/* generator/prime/curves.py writes these. */
+/* generator/curves/prime/curves.py writes these. */
 typedef struct prime_curve {
     const modulus *field;
     modulus order;

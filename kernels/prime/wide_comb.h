@@ -1,5 +1,5 @@
 /*
- * One comb on 512-bit vectors: comb_across(), or comb_in_halves(). generator/prime/wide_combs.py
+ * One comb on 512-bit vectors: comb_across(), or comb_in_halves(). generator/curves/prime/wide_combs.py
  * makes a function of one of them for each curve. `out` gets [limb][Y, X, Z, T], as from any comb.
  */
 #ifndef KUMMER_PRIME_WIDE_COMB_H

@@ -7,7 +7,7 @@ from math import floor
 from random import Random
 
 from fourq_support import CURVE, PHI, PSI, N, every_kernel, probe, scalar_bytes
-from generator.fourq import lattice
+from generator.curves.fourq import lattice
 from support.kernels import outcome
 
 TOP = 2**256 - 1

@@ -2,9 +2,9 @@
 
 import pytest
 
-from generator.prime.edwards import curves_over
-from generator.prime.routines import PRIMES, ladder_name
-from generator.prime.shapes import exchange_kernels
+from generator.curves.prime.edwards import curves_over
+from generator.curves.prime.kernels import exchange_kernels
+from generator.curves.prime.routines import PRIMES, ladder_name
 from proof.contracts import contract_of
 
 pytestmark = pytest.mark.any_openssl

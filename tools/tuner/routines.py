@@ -6,14 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
 
-from generator.binary import routines as binary
-from generator.eddsa import routines as eddsa
+from generator.curves.binary import routines as binary
+from generator.curves.eddsa import routines as eddsa
+from generator.curves.fourq import routines as fourq
+from generator.curves.prime import routines as prime
+from generator.curves.prime import wide_combs
+from generator.curves.prime.kernels import Kernel, exchange_kernels
 from generator.formulas.twin_ladders import SCALINGS, Plan
-from generator.fourq import routines as fourq
 from generator.ir.program import IFMA_BITS, Program
-from generator.prime import routines as prime
-from generator.prime import wide_combs
-from generator.prime.shapes import Kernel, exchange_kernels
 from generator.targets.machine import Tuning
 from generator.targets.tuned import Settings
 

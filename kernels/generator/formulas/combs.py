@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..c_text import word_count
+from ..curves.prime.edwards import window_bits
 from ..fields import lanes
 from ..fields.field import Element
 from ..fields.limbs import LimbField
 from ..fields.saturated import PrimeField
 from ..ir.program import Value
-from ..prime.edwards import window_bits
 from . import edwards
 from .ladders import store_lanewise
 

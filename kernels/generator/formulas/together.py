@@ -6,9 +6,9 @@ together, one's products fill the other's waits.
 
 from __future__ import annotations
 
+from ..curves.prime.edwards import window_count
 from ..fields.field import Element
 from ..fields.limbs import LimbField
-from ..prime.edwards import window_count
 from . import combs, ladders
 
 STEPS = 2  # of the ladder, beside each window. With 4, little is left to fill their waits.

@@ -1,6 +1,6 @@
 """Writes the binary curves' constants, tables and portable routines, or else their assembly:
 
-python -m generator.binary DIRECTORY [ARCHITECTURE]
+python -m generator.curves.binary DIRECTORY [ARCHITECTURE]
 """
 
 from __future__ import annotations
@@ -9,10 +9,10 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..c_text import array, split
-from ..rows import BinaryEdwardsCurve, BinaryKummerLine
-from ..table import GF251, GROUPS
-from ..targets import architectures, c
+from ...c_text import array, split
+from ...rows import BinaryEdwardsCurve, BinaryKummerLine
+from ...table import GF251, GROUPS
+from ...targets import architectures, c
 from . import routines
 from .curve import WINDOW_BITS, Curve, window_count
 from .polynomials import Field

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from ..c_text import word_count
-from ..fields.limbs import Shape
-from ..fields.multipliers import field_on
-from ..fields.saturated import PrimeField, Saturated
-from ..fields.tagged import Tagged
-from ..ir.program import Program, Target
-from ..rows import Prime
-from ..targets import tuned
-from ..targets.aarch64.machines import A64, A64_WITH_NEON
-from ..targets.c import PORTABLE
-from ..targets.machine import Tuning
-from ..targets.x86.machines import AVX2, AVX512_YMM, AVX512_ZMM, IFMA_YMM, IFMA_ZMM, MULX
+from ...c_text import word_count
+from ...fields.limbs import Shape
+from ...fields.multipliers import field_on
+from ...fields.saturated import PrimeField, Saturated
+from ...fields.tagged import Tagged
+from ...ir.program import Program, Target
+from ...rows import Prime
+from ...targets import tuned
+from ...targets.aarch64.machines import A64, A64_WITH_NEON
+from ...targets.c import PORTABLE
+from ...targets.machine import Tuning
+from ...targets.x86.machines import AVX2, AVX512_YMM, AVX512_ZMM, IFMA_YMM, IFMA_ZMM, MULX
 
 
 @dataclass(frozen=True)

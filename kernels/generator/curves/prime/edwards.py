@@ -8,10 +8,10 @@ The digits are those of [Ham12]; docs/kernels.md derives the form.
 
 from __future__ import annotations
 
-from ..c_text import split, word_count
-from ..formulas.lane_combs import odd_multiples
-from ..rows import KummerLine, MontgomeryCurve, Prime
-from ..table import GROUPS
+from ...c_text import split, word_count
+from ...formulas.lane_combs import odd_multiples
+from ...rows import KummerLine, MontgomeryCurve, Prime
+from ...table import GROUPS
 
 Curve = KummerLine | MontgomeryCurve
 Point = tuple[int, int]

@@ -1,11 +1,11 @@
-"""Writes FourQ's C, or its assembly: `python -m generator.fourq DIRECTORY [ARCHITECTURE]`."""
+"""Writes FourQ's C, or its assembly: `python -m generator.curves.fourq DIRECTORY [ARCHITECTURE]`."""
 
 from __future__ import annotations
 
 import sys
 from pathlib import Path
 
-from ..targets import architectures, c
+from ...targets import architectures, c
 from . import routines
 
 if __name__ == "__main__":

@@ -6,17 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ..fields.halves import Halves
-from ..fields.limbs import LimbField
-from ..fields.multipliers import field_on
-from ..fields.saturated import PrimeField
-from ..formulas import combs, halved_ladders, ladders, together, twin_ladders
-from ..ir.program import Program
-from ..rows import Prime
-from ..table import GROUPS
-from ..targets import tuned
+from ...fields.halves import Halves
+from ...fields.limbs import LimbField
+from ...fields.multipliers import field_on
+from ...fields.saturated import PrimeField
+from ...formulas import combs, halved_ladders, ladders, together, twin_ladders
+from ...ir.program import Program
+from ...rows import Prime
+from ...table import GROUPS
+from ...targets import tuned
 from .edwards import Curve, curves_over
-from .shapes import HALVED, Kernel
+from .kernels import HALVED, Kernel
 
 PRIMES = {g.field.name: g.field for g in GROUPS if isinstance(g.field, Prime)}
 ARGUMENTS = "out", "masks", "in", "count"

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ..fields.field import Element
-from ..fields.mersenne import quadratic_on
-from ..fields.quadratic import Quadratic
-from ..formulas import edwards, endomorphisms, lane_combs
-from ..formulas.edwards import Completed, Extended
-from ..ir.program import WORD, Program, Target
-from ..targets.aarch64.machines import A64, NEON
-from ..targets.c import PORTABLE
-from ..targets.machine import Tuning
-from ..targets.x86.halves import ifma_halves
-from ..targets.x86.machines import AVX2, IFMA_YMM, IFMA_ZMM, MULX
+from ...fields.field import Element
+from ...fields.mersenne import quadratic_on
+from ...fields.quadratic import Quadratic
+from ...formulas import edwards, endomorphisms, lane_combs
+from ...formulas.edwards import Completed, Extended
+from ...ir.program import WORD, Program, Target
+from ...targets.aarch64.machines import A64, NEON
+from ...targets.c import PORTABLE
+from ...targets.machine import Tuning
+from ...targets.x86.halves import ifma_halves
+from ...targets.x86.machines import AVX2, IFMA_YMM, IFMA_ZMM, MULX
 from . import across, entries
 from .curve import P
 from .endomorphisms import MAP_CONSTANTS

@@ -1,6 +1,6 @@
 """Instantiates a scheme's routines, and writes its assembly.
 
-python -m generator.eddsa.routines DIRECTORY SYMBOL ARCHITECTURE
+python -m generator.curves.eddsa.routines DIRECTORY SYMBOL ARCHITECTURE
 """
 
 from __future__ import annotations
@@ -10,17 +10,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ..c_text import word_count
-from ..fields.limbs import LimbField
-from ..fields.saturated import PrimeField
-from ..formulas import once, walks
-from ..ir.program import Program
-from ..prime.shapes import Kernel, exchange_kernels, kernels, mulx
-from ..rows import EdDSA
-from ..table import EDDSA
-from ..targets import architectures, tuned
-from ..targets.machine import Tuning
-from ..targets.x86.halves import ifma_halves
+from ...c_text import word_count
+from ...fields.limbs import LimbField
+from ...fields.saturated import PrimeField
+from ...formulas import once, walks
+from ...ir.program import Program
+from ...rows import EdDSA
+from ...table import EDDSA
+from ...targets import architectures, tuned
+from ...targets.machine import Tuning
+from ...targets.x86.halves import ifma_halves
+from ..prime.kernels import Kernel, exchange_kernels, kernels, mulx
 from .curve import key_tables
 
 SCHEMES = {row.symbol: row for row in EDDSA}

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..c_text import split
-from ..formulas import lane_combs
+from ...c_text import split
+from ...formulas import lane_combs
 from .curve import BASE, TWO, D, Element, N, Point
 
 WORDS = 4  # of an element

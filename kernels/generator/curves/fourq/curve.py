@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..rows import FourQCurve, QuadraticField
-from ..table import GROUP
+from ...rows import FourQCurve, QuadraticField
+from ...table import GROUP
 
 ROW = GROUP["FourQ"]
 assert isinstance(ROW, FourQCurve)

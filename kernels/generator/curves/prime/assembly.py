@@ -1,13 +1,13 @@
-"""Writes a prime's assembly: `python -m generator.prime.assembly DIRECTORY PRIME ARCHITECTURE`."""
+"""Writes a prime's assembly: `python -m generator.curves.prime.assembly DIRECTORY PRIME ARCHITECTURE`."""
 
 from __future__ import annotations
 
 import sys
 
-from ..targets import architectures
+from ...targets import architectures
 from . import wide_combs
+from .kernels import exchange_kernels
 from .routines import PRIMES, programs
-from .shapes import exchange_kernels
 
 if __name__ == "__main__":
     directory, name, architecture = sys.argv[1:]

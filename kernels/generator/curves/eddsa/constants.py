@@ -1,6 +1,6 @@
 """Writes a scheme's C: constants, the base's table, portable routines and the list of kernels.
 
-python -m generator.eddsa.constants DIRECTORY SYMBOL
+python -m generator.curves.eddsa.constants DIRECTORY SYMBOL
 """
 
 from __future__ import annotations
@@ -9,12 +9,12 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from .. import c_text
-from ..ir.program import Program
+from ... import c_text
+from ...ir.program import Program
+from ...rows import EdDSA
+from ...targets import c
 from ..prime.curves import each_kernel, kernel_row
-from ..prime.shapes import Kernel
-from ..rows import EdDSA
-from ..targets import c
+from ..prime.kernels import Kernel
 from .curve import BASE_TEETH, Curve, key_tables
 from .routines import (
     SCALAR_JOBS,

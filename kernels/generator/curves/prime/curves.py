@@ -1,6 +1,6 @@
 """Writes one prime's C: constants, comb tables, portable routines and the lists of kernels.
 
-python -m generator.prime.curves DIRECTORY PRIME
+python -m generator.curves.prime.curves DIRECTORY PRIME
 """
 
 from __future__ import annotations
@@ -8,14 +8,14 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from .. import c_text
-from ..rows import KummerLine, Prime
-from ..table import SIGNATURES
-from ..targets import c
+from ... import c_text
+from ...rows import KummerLine, Prime
+from ...table import SIGNATURES
+from ...targets import c
 from . import wide_combs
 from .edwards import Curve, EdwardsForm, curves_over, window_bits, window_count
+from .kernels import Kernel, exchange_kernels, kernels
 from .routines import DECLARATIONS, PRIMES, both_name, comb_name, ladder_name, programs
-from .shapes import Kernel, exchange_kernels, kernels
 
 
 def _constants(curve: Curve) -> str:

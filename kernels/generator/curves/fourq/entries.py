@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..fields.field import Element
-from ..fields.limbs import LimbField
-from ..fields.quadratic import Quadratic
-from ..ir.program import WORD, Program, Value
+from ...fields.field import Element
+from ...fields.limbs import LimbField
+from ...fields.quadratic import Quadratic
+from ...ir.program import WORD, Program, Value
 from .constants import TEETH
 from .curve import P
 

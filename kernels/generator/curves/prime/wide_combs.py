@@ -10,16 +10,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from .. import c_text
-from ..fields.limbs import LimbField
-from ..formulas import combs, lane_combs
-from ..ir.program import Program
-from ..rows import Prime
-from ..targets import tuned
-from ..targets.machine import Tuning
-from ..targets.x86.halves import ifma_halves
+from ... import c_text
+from ...fields.limbs import LimbField
+from ...formulas import combs, lane_combs
+from ...ir.program import Program
+from ...rows import Prime
+from ...targets import tuned
+from ...targets.machine import Tuning
+from ...targets.x86.halves import ifma_halves
 from .edwards import Curve, EdwardsForm, curves_over, window_bits, window_count
-from .shapes import Kernel, exchange_kernels
+from .kernels import Kernel, exchange_kernels
 
 Job = Callable[[Prime, str, Kernel], Program]
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from .. import c_text
+from ... import c_text
 from . import across, lattice
 from .curve import BASE, COFACTOR, TWO, D, Element, N, Point
 

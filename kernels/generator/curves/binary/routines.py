@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from ..fields.binary import Binary, BinaryWithGfni, BinaryWithTable
-from ..fields.field import Element
-from ..formulas import binary
-from ..formulas.binary import Point
-from ..ir.program import Program, Target
-from ..table import GF251
-from ..targets.aarch64.machines import NEON
-from ..targets.c import PORTABLE_PAIRS
-from ..targets.machine import Tuning
-from ..targets.x86.machines import AVX2, AVX2_XMM, AVX512_XMM, AVX512_YMM, AVX512_ZMM
+from ...fields.binary import Binary, BinaryWithGfni, BinaryWithTable
+from ...fields.field import Element
+from ...formulas import binary
+from ...formulas.binary import Point
+from ...ir.program import Program, Target
+from ...table import GF251
+from ...targets.aarch64.machines import NEON
+from ...targets.c import PORTABLE_PAIRS
+from ...targets.machine import Tuning
+from ...targets.x86.machines import AVX2, AVX2_XMM, AVX512_XMM, AVX512_YMM, AVX512_ZMM
 
 Routine = tuple[Program, Tuning]
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import product
 
-from ..c_text import split, word_count
+from ...c_text import split, word_count
+from ...rows import EdDSA
 from ..prime.edwards import EdwardsForm, Point, square_root
-from ..rows import EdDSA
 
 BASE_TEETH = 8
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..rows import BinaryEdwardsCurve, BinaryKummerLine, ScalarRule
+from ...rows import BinaryEdwardsCurve, BinaryKummerLine, ScalarRule
 from .polynomials import Field
 
 Point = tuple[int, int]
