@@ -2,7 +2,7 @@
 
 import pytest
 
-from generator.fields.limbs import Shape
+from generator.fields.limbs import LimbLayout
 from generator.fields.tagged import Tagged
 from generator.ir.program import Program
 from generator.table import P448, P25519
@@ -17,9 +17,11 @@ pytestmark = pytest.mark.any_openssl
 
 def random_formula(name, rng):
     """Products that pair up in ways that no curve has: shared, repeated, and one into another."""
-    prime, shape = rng.choice([(P25519, Shape(9, 29, 2))] * 3 + [(P448, Shape(16, 28, 2))])
+    prime, layout = rng.choice(
+        [(P25519, LimbLayout(9, 29, 2))] * 3 + [(P448, LimbLayout(16, 28, 2))]
+    )
     ir = Program(name, machines.A64_WITH_NEON, ARGUMENTS, uniform=True)
-    f = Tagged(ir, prime, shape)
+    f = Tagged(ir, prime, layout)
     steps = [(rng.choice("MMMSSK+-?"), rng.random(), rng.random()) for _ in range(10)]
 
     def step(state):

@@ -13,6 +13,6 @@ pytestmark = pytest.mark.any_openssl
 @pytest.mark.parametrize("prime", PRIMES.values(), ids=PRIMES)
 def test_a_ladder_writes_its_result_and_its_overrun(prime):
     for kernel in exchange_kernels(prime):
-        words = 4 * kernel.shape.limbs * kernel.ladders + kernel.overrun
+        words = 4 * kernel.layout.limbs * kernel.ladders + kernel.overrun
         for curve in curves_over(prime):
             assert contract_of(ladder_name(curve, kernel)).arguments[0].end == 8 * words

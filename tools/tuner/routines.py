@@ -40,18 +40,18 @@ class Routine:
 
 
 def _over_a_prime(name: str, trace: Callable[[Settings], Program], kernel: Kernel) -> Routine:
-    shapes: dict[str, Sequence[int]] = {
+    layouts: dict[str, Sequence[int]] = {
         "chains": range(1, 6),
         "wide_top": (False, True),
         "full_squares": (False, True),
     }
     if kernel.target.factor_bits == IFMA_BITS:
-        shapes = {"depth": range(2, 2 * kernel.shape.limbs + 1), "folds_first": (False, True)}
+        layouts = {"depth": range(2, 2 * kernel.layout.limbs + 1), "folds_first": (False, True)}
     if kernel.has_twins:
-        shapes |= dict.fromkeys(("prefold_first", "prefold_second"), (False, True))
-        shapes |= dict.fromkeys(("scale_first", "scale_second"), SCALINGS)
-    defaults = asdict(kernel.tuning) | asdict(kernel.shape) | asdict(Plan())
-    return Routine(name, trace, kernel.tuning, defaults, {**SCHEDULES, **shapes})
+        layouts |= dict.fromkeys(("prefold_first", "prefold_second"), (False, True))
+        layouts |= dict.fromkeys(("scale_first", "scale_second"), SCALINGS)
+    defaults = asdict(kernel.tuning) | asdict(kernel.layout) | asdict(Plan())
+    return Routine(name, trace, kernel.tuning, defaults, {**SCHEDULES, **layouts})
 
 
 def _already_traced(program: Program, tuning: Tuning) -> Routine:

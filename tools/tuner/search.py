@@ -47,7 +47,7 @@ def _children(routine: Routine, parents: list[Candidate], share: float) -> list[
             for name, values in routine.choices.items()
             if name == "seed" or len(values) == 1 or random.random() < share
         }
-        with suppress(BoundError):  # not every shape's carries settle
+        with suppress(BoundError):  # not every layout's carries settle
             children.append(Candidate(routine, random.choice(parents).settings | changes))
     return children
 

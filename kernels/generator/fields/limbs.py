@@ -32,7 +32,7 @@ Pair = tuple[Value, Value]
 
 
 @dataclass(frozen=True)
-class Shape:
+class LimbLayout:
     """How one kernel holds and multiplies elements."""
 
     limbs: int
@@ -48,12 +48,12 @@ class Shape:
 class LimbField(Field):
     headroom: float  # a factor's limbs are at most this multiple of 2^radix
 
-    def __init__(self, program: Program, prime: Prime, shape: Shape) -> None:
+    def __init__(self, program: Program, prime: Prime, layout: LimbLayout) -> None:
         super().__init__(program)
-        self.prime, self.shape = prime, shape
-        self.n, self.radix, self.value_bytes = shape.limbs, shape.radix, 8 * program.target.lanes
+        self.prime, self.layout = prime, layout
+        self.n, self.radix, self.value_bytes = layout.limbs, layout.radix, 8 * program.target.lanes
         self.limit = min(int(self.headroom * 2**self.radix), 2**program.target.factor_bits - 1)
-        self.limits = [self.limit] * (self.n - 1) + [2**31 - 1 if shape.wide_top else self.limit]
+        self.limits = [self.limit] * (self.n - 1) + [2**31 - 1 if layout.wide_top else self.limit]
         # The wrap's limbs that are not zero: one, or two for 2^448 - 2^224 - 1.
         excess = split(2 ** (self.radix * self.n) % prime.size, self.radix, self.n)
         self.wraps = [(limb, factor) for limb, factor in enumerate(excess) if factor]
@@ -94,7 +94,7 @@ class LimbField(Field):
 
     def shifted_sum(self, a: Value, factor: int) -> Value:
         """a factor, as a sum of shifts."""
-        if self.shape.word_products and factor.bit_count() > 1:
+        if self.layout.word_products and factor.bit_count() > 1:
             return self.ir.mul_words(a, self.ir.constant(factor))
         bits = (bit for bit in range(factor.bit_length()) if factor >> bit & 1)
         return self.ir.sum(self.ir.shift_left(a, bit) for bit in bits)
@@ -135,7 +135,7 @@ class LimbField(Field):
         carries = {}
         for i in limbs:
             kept = self.radix
-            if self.shape.wide_top and i == self.n - 1:
+            if self.layout.wide_top and i == self.n - 1:
                 kept = min(max(kept, a[i].top.bit_length() - 32), 31)
             carries[i] = self.ir.shift_right(a[i], kept), 2 ** (kept - self.radix)
             a[i] = self.ir.low_bits(a[i], kept)
@@ -154,7 +154,7 @@ class LimbField(Field):
         if not self._too_wide(a):
             return a
         a, top = list(a), max(limb.top for limb in a)
-        chains = self.n if 2**self.radix + (top >> self.radix) <= self.limit else self.shape.chains
+        chains = self.n if 2**self.radix + (top >> self.radix) <= self.limit else self.layout.chains
         starts = [self.n * i // chains for i in range(chains + 1)]
         for step in range(-(-self.n // chains)):
             self.carry_limbs(a, [s + step for s, end in zip(starts, starts[1:]) if s + step < end])

@@ -16,7 +16,7 @@ from ..ir.numbers import Number, Numbers
 from ..ir.program import IFMA_BITS, WORD, BoundError, Program, Value
 from ..rows import Prime
 from .field import Element, Field
-from .limbs import Pair, Shape, antidiagonal
+from .limbs import LimbLayout, Pair, antidiagonal
 from .multipliers import Ifma52
 from .quadratic import Quadratic
 
@@ -191,7 +191,7 @@ class ThreeLimbs(Ifma52):
     PRODUCT_LIMIT = 2**56  # of a limb, from such factors
 
     def __init__(self, program: Program) -> None:
-        super().__init__(program, PRIME, Shape(limbs=3, radix=43))
+        super().__init__(program, PRIME, LimbLayout(limbs=3, radix=43))
 
     def ceilings(self) -> list[int]:
         return [3 << width - 1 for width in self.WIDTHS]

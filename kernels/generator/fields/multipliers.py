@@ -8,7 +8,7 @@ from functools import cache
 from ..ir.program import IFMA_BITS, Lanes, Program, Value
 from ..rows import Prime
 from .field import Element
-from .limbs import Columns, LimbField, Pair, Shape, antidiagonal
+from .limbs import Columns, LimbField, LimbLayout, Pair, antidiagonal
 
 KARATSUBA_LIMBS = 8  # with fewer, its additions cost more than the products that it saves
 
@@ -93,7 +93,7 @@ class Vector32(WholeProducts):
     def product(self, a: Element, b: Element) -> Columns:
         if self.wraps == [(0, 1), (self.n // 2, 1)]:
             return self._golden(a, b)
-        wrapped = a is b and self.shape.full_squares and self._wrapped_square(a)
+        wrapped = a is b and self.layout.full_squares and self._wrapped_square(a)
         return wrapped or self._polynomial_product(a, b)
 
     def _polynomial_product(self, a: Element, b: Element) -> Columns:
@@ -222,7 +222,7 @@ class Ifma52(LimbField):
         Each instruction waits for the one before on the same total. When `depth` are `waiting`,
         the total is put `aside`, and a fresh chain starts: from zero, or from starts[shift].
         """
-        ir, depth, starts = self.ir, self.shape.depth, dict(starts or {})
+        ir, depth, starts = self.ir, self.layout.depth, dict(starts or {})
         total, waiting, position = ir.zero, 0, 0
         for shift, terms in sorted(groups, key=lambda group: -group[0]):
             if not terms:
@@ -276,9 +276,9 @@ class Ifma52(LimbField):
         shifts = [shift for shift, terms in groups if terms]
         first, last = max(shifts), min(shifts)
         late = wrap % 2**first
-        if not late and not self.shape.word_products and wrap.bit_count() > 1:
+        if not late and not self.layout.word_products and wrap.bit_count() > 1:
             late = wrap & -wrap
-        if first == last or (late and self.shape.word_products):
+        if first == last or (late and self.layout.word_products):
             late = wrap
         parts = {first: wrap - late} | {last: late}
         return {s: self.shifted_sum(high, x >> s) for s, x in parts.items() if x}
@@ -288,7 +288,7 @@ class Ifma52(LimbField):
         ir, n = self.ir, self.n
         plain = cache(lambda k: self._horner(self._groups(a, b, k)))
         (_, wrap), *others = self.wraps
-        if not self.shape.folds_first or others:
+        if not self.layout.folds_first or others:
             return plain
         highs = [plain(k + n) for k in range(n)]
         if not all(self.fits(high, wrap, highs[0]) for high in highs):
@@ -313,7 +313,7 @@ class Ifma52(LimbField):
         """
         ir, radix = self.ir, self.radix
         constant = ir.constant(factor)
-        if self.shape.word_products and max(limb.top for limb in a) > self.limit:
+        if self.layout.word_products and max(limb.top for limb in a) > self.limit:
             return [ir.mul_words(limb, constant) for limb in self.carry(a)]
         aligned = ir.constant(x << IFMA_BITS - radix for x in ir.lanes(factor))
         rests = [ir.low_bits(limb, radix) if limb.top >> IFMA_BITS else limb for limb in a]
@@ -324,7 +324,7 @@ class Ifma52(LimbField):
                 carry = ir.shift_right(a[i], radix)
                 assert carry.top * constant.top >> IFMA_BITS == 0
                 terms.append((ir.madd_low, carry, constant))
-            if self.shape.word_products and i + 1 < self.n:
+            if self.layout.word_products and i + 1 < self.n:
                 for madd, x, y in terms:
                     result[i + 1] = madd(result[i + 1], x, y)
             else:
@@ -332,6 +332,6 @@ class Ifma52(LimbField):
         return result
 
 
-def field_on(program: Program, prime: Prime, shape: Shape) -> LimbField:
+def field_on(program: Program, prime: Prime, layout: LimbLayout) -> LimbField:
     kinds: dict[int, type[LimbField]] = {32: Vector32, IFMA_BITS: Ifma52, 64: Scalar64}
-    return kinds[program.target.factor_bits](program, prime, shape)
+    return kinds[program.target.factor_bits](program, prime, layout)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 FILE = Path(__file__).with_name("tuned.json")
-Settings = dict[str, Any]  # some fields of Tuning and, for a prime field, of Shape
+Settings = dict[str, Any]  # some fields of Tuning and, for a prime field, of LimbLayout
 T = TypeVar("T")
 
 

@@ -101,7 +101,7 @@ def _routines(row: EdDSA, k: Kernel) -> str:
     if has_two_ladders(row, k):
         found.append(("two_ladders", "ladder", routine_name(row, ("two", "ladders"), k)))
     members = {"curve": "&curve", "prime": f"&{form}"}
-    members |= {"scalar.limbs": str(scalar.shape.limbs), "scalar.radix": str(scalar.shape.radix)}
+    members |= {"scalar.limbs": str(scalar.layout.limbs), "scalar.radix": str(scalar.layout.radix)}
     members |= {member: name for member, _, name in found}
     declarations = "".join(f"eddsa_{kind} {name};\n" for _, kind, name in found)
     body = "".join(f"    .{member} = {value},\n" for member, value in members.items())

@@ -61,8 +61,8 @@ def _field(
     name = routine_name(row, job, kernel)
     program = Program(name, kernel.target, arguments, not kernel.packed, meaning)
     # Walks store carried points, with one limit for every limb.
-    shape = replace(kernel.shape, wide_top=False)
-    return replace(kernel, shape=shape).field(program, row.group.field)
+    layout = replace(kernel.layout, wide_top=False)
+    return replace(kernel, layout=layout).field(program, row.group.field)
 
 
 def walk(row: EdDSA, steps: Sequence[str], kernel: Kernel) -> Program:
@@ -76,7 +76,7 @@ def walk(row: EdDSA, steps: Sequence[str], kernel: Kernel) -> Program:
 
 
 def two_walks(row: EdDSA, steps: Steps, kernel: Kernel) -> Program:
-    point, addend = 32 * kernel.shape.limbs, 32 * word_count(row.group.field.bits)
+    point, addend = 32 * kernel.layout.limbs, 32 * word_count(row.group.field.bits)
     apart = {"out": point, "point": point, "masks": HALF_STREAM, "addends": HALF_STREAM * addend}
     meaning = "Twice at once: " + walks.MEANING.format(steps=", ".join(steps))
     twice = replace(kernel, target=ifma_halves(apart))
@@ -87,7 +87,7 @@ def two_walks(row: EdDSA, steps: Steps, kernel: Kernel) -> Program:
 
 
 def two_ladders(row: EdDSA, kernel: Kernel) -> Program:
-    limbs, bits = kernel.shape.limbs, 64 * word_count(row.group.field.bits)
+    limbs, bits = kernel.layout.limbs, 64 * word_count(row.group.field.bits)
     twice = replace(
         kernel, target=ifma_halves({"out": 32 * limbs, "masks": bits, "in": 16 * limbs})
     )
@@ -130,11 +130,11 @@ def kernels_of(row: EdDSA) -> list[Kernel]:
 
 
 def tracers(row: EdDSA, kernel: Kernel) -> dict[str, Callable[[tuned.Settings], Program]]:
-    """For each routine's name, what traces it under settings that may change the kernel's shape."""
+    """For each routine's name, what traces it under settings that may change the layout."""
     own = kernel.lender or kernel
 
     def trace(job: Callable[[Kernel], Program], settings: tuned.Settings) -> Program:
-        return job(replace(own, shape=tuned.adjust(own.shape, settings)))
+        return job(replace(own, layout=tuned.adjust(own.layout, settings)))
 
     jobs = {steps: partial(walk, row, steps) for steps in rounds(row, kernel) if own is kernel}
     jobs |= {("two", *s): partial(two_walks, row, s) for s in rounds_in_halves(row, kernel)}

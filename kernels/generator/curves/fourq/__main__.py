@@ -1,4 +1,4 @@
-"""Writes FourQ's C, or its assembly: `python -m generator.curves.fourq DIRECTORY [ARCHITECTURE]`."""
+"""Writes FourQ's C, or its assembly."""
 
 from __future__ import annotations
 

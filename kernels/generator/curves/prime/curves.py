@@ -80,7 +80,7 @@ def _kernel_lists(curve: Curve) -> str:
             + f"prime_two_routines {both};\n" * k.together
             + f"const prime_routines kummer_{curve.symbol}_{k.name} = "
             f"{{&{curve.symbol}, {ladder}, {comb}, {both}, {divide}, "
-            f"{k.shape.limbs}, {k.shape.radix}, {k.ladders}, "
+            f"{k.layout.limbs}, {k.layout.radix}, {k.ladders}, "
             f"{wide_combs.function_name(curve, k)}, {k.overrun}}};"
         )
 

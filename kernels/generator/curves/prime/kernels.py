@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from ...c_text import word_count
-from ...fields.limbs import Shape
+from ...fields.limbs import LimbLayout
 from ...fields.multipliers import field_on
 from ...fields.saturated import PrimeField, Saturated
 from ...fields.tagged import Tagged
@@ -23,7 +23,7 @@ class Kernel:
     name: str
     backend: str  # what it needs of the CPU, as kernels/cpu.h names it
     target: Target
-    shape: Shape
+    layout: LimbLayout
     tuning: Tuning
     packed: bool = False
     together: bool = False  # whether it has a ladder and a comb in one routine
@@ -44,14 +44,14 @@ class Kernel:
     @property
     def overrun(self) -> int:
         """The words that its ladder may write after the result."""
-        return 4 * self.shape.limbs if self.has_twins else 4 * self.is_halved
+        return 4 * self.layout.limbs if self.has_twins else 4 * self.is_halved
 
     def field(self, program: Program, prime: Prime) -> PrimeField:
-        if self.shape.radix == Saturated.radix:
+        if self.layout.radix == Saturated.radix:
             return Saturated(program, prime)
         if self.target is A64_WITH_NEON:
-            return Tagged(program, prime, self.shape)
-        return field_on(program, prime, self.shape)
+            return Tagged(program, prime, self.layout)
+        return field_on(program, prime, self.layout)
 
 
 # (limbs, radix) for multipliers of 64, 32 and 52 bits.
@@ -67,12 +67,12 @@ LAYOUTS = {
     "p5211": ((9, 58), (18, 29), (11, 48)),
 }
 # For fields/halves.py. The other large primes' wraps are too wide for it.
-HALVED = {"p448": Shape(10, 45), "p5211": Shape(12, 44)}
+HALVED = {"p448": LimbLayout(10, 45), "p5211": LimbLayout(12, 44)}
 
 
 def _aarch64(prime: Prime) -> list[Kernel]:
-    words = Shape(word_count(prime.bits), Saturated.radix)
-    limbs = Shape(*LAYOUTS[prime.name][1], chains=2)
+    words = LimbLayout(word_count(prime.bits), Saturated.radix)
+    limbs = LimbLayout(*LAYOUTS[prime.name][1], chains=2)
     return [
         Kernel("a64", "NEON", A64, words, Tuning(), architecture="aarch64"),
         Kernel("neon", "SLOW_MULTIPLIER", A64_WITH_NEON, limbs, Tuning(45), architecture="aarch64"),
@@ -81,10 +81,12 @@ def _aarch64(prime: Prime) -> list[Kernel]:
 
 def mulx(prime: Prime) -> Kernel:
     """It never beats AVX2. In four words it clearly beats the C, so a CPU without AVX2 gets it."""
-    return Kernel("mulx", "BMI", MULX, Shape(word_count(prime.bits), Saturated.radix), Tuning())
+    return Kernel(
+        "mulx", "BMI", MULX, LimbLayout(word_count(prime.bits), Saturated.radix), Tuning()
+    )
 
 
-# The x86 vector kernels' shapes and orders, for primes of up to 266 bits and for the larger. They
+# The x86 vector kernels' layouts and orders, for primes of up to 266 bits and for the larger. They
 # are the best of sweeps on Zen 4 and Zen 5. targets/tuned.json has better ones for some routines.
 Settings = tuple[dict[str, int], Tuning]
 SMALL: dict[str, Settings] = {
@@ -109,7 +111,7 @@ LARGE: dict[str, Settings] = {
 
 
 def _vectors(prime: Prime) -> list[Kernel]:
-    _, narrow, ifma = (Shape(*layout) for layout in LAYOUTS[prime.name])
+    _, narrow, ifma = (LimbLayout(*layout) for layout in LAYOUTS[prime.name])
     small = prime.bits < 300
     every = [
         ("avx2", "AVX2", AVX2, replace(narrow, full_squares=True)),
@@ -120,17 +122,17 @@ def _vectors(prime: Prime) -> list[Kernel]:
         ("ifmax8", "IFMA", IFMA_ZMM, replace(ifma, depth=ifma.limbs, word_products=True)),
     ]
     found = []
-    for name, backend, target, shape in every:
+    for name, backend, target, layout in every:
         if settings := (SMALL if small else LARGE).get(name):
-            shape, tuning = tuned.adjust(shape, settings[0]), settings[1]
+            layout, tuning = tuned.adjust(layout, settings[0]), settings[1]
             packed, together = name == backend.lower(), small and name == "ifma"
-            found.append(Kernel(name, backend, target, shape, tuning, packed, together))
+            found.append(Kernel(name, backend, target, layout, tuning, packed, together))
     return found
 
 
 def kernels(prime: Prime) -> list[Kernel]:
     """From slowest to fastest."""
-    scalar = Shape(*LAYOUTS[prime.name][0])
+    scalar = LimbLayout(*LAYOUTS[prime.name][0])
     portable = Kernel("portable", "PORTABLE", PORTABLE, scalar, Tuning(), architecture="")
     return [portable, *[mulx(prime)] * (prime.bits <= 256), *_vectors(prime), *_aarch64(prime)]
 
@@ -140,9 +142,9 @@ def exchange_kernels(prime: Prime) -> list[Kernel]:
     found = kernels(prime)
     ifma = next(kernel for kernel in found if kernel.name == "ifma")
     intel = replace(ifma, name="intel", backend="THREE_PORTS", lender=ifma)
-    shape = Shape(ifma.shape.limbs, ifma.shape.radix, depth=3, word_products=True)
+    layout = LimbLayout(ifma.layout.limbs, ifma.layout.radix, depth=3, word_products=True)
     tuning = Tuning(300, True, wider=1, quick=-1)
-    zen5 = Kernel("zen5", "WIDE_IFMA", IFMA_ZMM, shape, tuning, packed=True, lender=ifma)
+    zen5 = Kernel("zen5", "WIDE_IFMA", IFMA_ZMM, layout, tuning, packed=True, lender=ifma)
     place = found.index(ifma) + 1
     if prime.bits < 300:
         found[place:place] = intel, replace(zen5, has_twins=True)

@@ -38,7 +38,7 @@ def both_name(curve: Curve, kernel: Kernel) -> str:
 def _field(
     name: str, prime: Prime, kernel: Kernel, meaning: str, arguments: Sequence[str] = ARGUMENTS
 ) -> PrimeField:
-    limbs, radix = kernel.shape.limbs, kernel.shape.radix
+    limbs, radix = kernel.layout.limbs, kernel.layout.radix
     meaning += f"""
 An element of GF({prime.name}) is {limbs} limbs, of weights R^i for R = 2^{radix}.
 A call works on {kernel.ladders} point(s)."""
@@ -78,16 +78,16 @@ def both(curve: Curve, kernel: Kernel) -> Program:
 
 
 def tracers(prime: Prime, kernel: Kernel) -> dict[str, Callable[[tuned.Settings], Program]]:
-    """For each routine's name, what traces it under settings that may change the kernel's shape."""
+    """For each routine's name, what traces it under settings that may change the layout."""
 
-    def shaped(settings: tuned.Settings) -> Kernel:
-        return replace(kernel, shape=tuned.adjust(kernel.shape, settings))
+    def laid_out(settings: tuned.Settings) -> Kernel:
+        return replace(kernel, layout=tuned.adjust(kernel.layout, settings))
 
     def trace(job: Callable[[Kernel], Program], settings: tuned.Settings) -> Program:
-        return job(shaped(settings))
+        return job(laid_out(settings))
 
     def trace_ladder(curve: Curve, settings: tuned.Settings) -> Program:
-        return ladder(curve, shaped(settings), settings)
+        return ladder(curve, laid_out(settings), settings)
 
     curves = curves_over(prime)
     found = {ladder_name(curve, kernel): partial(trace_ladder, curve) for curve in curves}

@@ -76,7 +76,7 @@ def _two_combs(prime: Prime, name: str, kernel: Kernel) -> Program:
     windows, bits = window_count(curves_over(prime)[0]) // 2, window_bits(prime)
     entry_size = 24 * c_text.word_count(prime.bits)
     apart = {
-        "out": 32 * kernel.shape.limbs,
+        "out": 32 * kernel.layout.limbs,
         "masks": windows * bits,
         "table": windows * entry_size << bits - 1,
         "starts": entry_size,
@@ -99,13 +99,13 @@ def tracers(prime: Prime) -> dict[str, tuple[Callable[[tuned.Settings], Program]
     if _goes_across(prime):
         eight = _kernel(prime, "ifmax8")
         # The join waits on latency, as a packed routine does.
-        joining = replace(eight, shape=packed.shape)
+        joining = replace(eight, layout=packed.layout)
         jobs = {"shares_ifmax8": (_shares, eight), "join_ifmax8": (_join, joining)}
     elif _goes_in_halves(prime):
         jobs = {"two_combs_ifma": (_two_combs, packed), "sum_ifma": (_sum, packed)}
 
     def trace(job: Job, name: str, kernel: Kernel, settings: tuned.Settings) -> Program:
-        return job(prime, name, replace(kernel, shape=tuned.adjust(kernel.shape, settings)))
+        return job(prime, name, replace(kernel, layout=tuned.adjust(kernel.layout, settings)))
 
     named = {f"kummer_{prime.name}_{ending}": job for ending, job in jobs.items()}
     return {name: (partial(trace, job, name, k), k) for name, (job, k) in named.items()}
@@ -130,7 +130,7 @@ def source(curve: Curve) -> str:
     """Comes after the curve's own table."""
     prime, form, stem = curve.field, EdwardsForm(curve), f"kummer_{curve.field.name}"
     twice_d = c_text.array(c_text.split(2 * form.d % form.p, 64, c_text.word_count(prime.bits)))
-    limbs = _kernel(prime, "ifma").shape.limbs
+    limbs = _kernel(prime, "ifma").layout.limbs
     if _goes_across(prime):
         table = lane_combs.table(form, form.half, _rows(curve))
         data = f"static _Alignas(64) const uint64_t {curve.symbol}_table_across[] =\n"
