@@ -37,7 +37,7 @@ elseif(KUMMER_ASSEMBLY AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$"
 endif()
 
 # What every generated routine depends on.
-set(KUMMER_COMPILER ir/*.py fields/*.py formulas/*.py targets/*.py targets/*.json)
+set(KUMMER_COMPILER stages/*.py ir/*.py fields/*.py formulas/*.py targets/*.py targets/*.json)
 
 # kummer_generate([PACKAGE folder] MODULE name OUTPUT file... [ARGUMENTS word...] [DEPENDS glob...])
 # Runs `python -m generator.name DIRECTORY word...`, and sets GENERATED to the files' paths.
@@ -75,6 +75,46 @@ function(kummer_generate_assembly stem)
                     DEPENDS ${arg_DEPENDS})
   endif()
   set(GENERATED ${GENERATED} PARENT_SCOPE)
+endfunction()
+
+set(KUMMER_GENERATOR "${CMAKE_COMMAND}" -E env
+    "PYTHONPATH=${KUMMER_KERNELS_DIR}:${PROJECT_SOURCE_DIR}/bench" "${Python3_EXECUTABLE}" -B
+    -m generator "--architecture=${KUMMER_ARCHITECTURE}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/generator/table.py)
+
+# These two set GENERATED to the paths of the files that they arrange to be written.
+function(kummer_generate_table)
+  file(GLOB inputs CONFIGURE_DEPENDS "${KUMMER_KERNELS_DIR}/generator/*.py")
+  set(outputs "${KUMMER_GENERATED_DIR}/table.h" "${KUMMER_GENERATED_DIR}/table.c")
+  add_custom_command(OUTPUT ${outputs} COMMAND ${KUMMER_GENERATOR} "${KUMMER_GENERATED_DIR}" table
+                     DEPENDS ${inputs} VERBATIM)
+  set(GENERATED ${outputs} PARENT_SCOPE)
+endfunction()
+
+# kummer_generate_units(module folder...) is for each unit of that Python module. They depend on
+# the compiler, on these folders of the generator, and on the Python beside the caller.
+function(kummer_generate_units module)
+  set(folders . curves operations fields formulas stages ir targets targets/x86 targets/aarch64
+              ${ARGN})
+  list(TRANSFORM folders PREPEND "${KUMMER_KERNELS_DIR}/generator/")
+  list(TRANSFORM folders APPEND /*.py OUTPUT_VARIABLE code)
+  list(TRANSFORM folders APPEND /*.json OUTPUT_VARIABLE data)
+  file(GLOB inputs CONFIGURE_DEPENDS ${code} ${data} *.py)
+  set(command ${KUMMER_GENERATOR} "--family=${module}" "${KUMMER_GENERATED_DIR}")
+  execute_process(COMMAND ${command} --list OUTPUT_VARIABLE units COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "[^ \n]+" units "${units}")
+  set(generated "")
+  foreach(unit ${units})
+    set(stem "${KUMMER_GENERATED_DIR}/${unit}_${KUMMER_ARCHITECTURE}")
+    if(KUMMER_ARCHITECTURE)
+      set(outputs "${stem}.c" "${stem}.${KUMMER_ASSEMBLY_SUFFIX}")
+    else()
+      set(outputs "${stem}portable.c")
+    endif()
+    add_custom_command(OUTPUT ${outputs} COMMAND ${command} ${unit} DEPENDS ${inputs} VERBATIM)
+    list(APPEND generated ${outputs})
+  endforeach()
+  set(GENERATED ${generated} PARENT_SCOPE)
 endfunction()
 
 # kummer_add_family(name source...) compiles sources into the library. Assembly is left out where

@@ -21,8 +21,7 @@ set_target_properties(kummer_library PROPERTIES OUTPUT_NAME kummer SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
 set_target_properties(kummer_kernels kummer_library PROPERTIES LINKER_LANGUAGE C)
 
-kummer_generate(MODULE registry OUTPUT table.h table.c
-                DEPENDS registry.py limits.py curves/prime/kernels.py)
+kummer_generate_table()
 add_custom_target(kummer_table DEPENDS ${GENERATED})
 kummer_add_family(core algorithm.c backend.c batch.c choice.c cpu.c declassify.c dispatch.c
                   divide.c modular.c verify_batch.c wipe.c x86/divsteps.asm x86/wipe.asm

@@ -35,6 +35,8 @@ const char *kummer_status_text(kummer_status status)
         return "the hash function failed";
     case KUMMER_BAD_DOMAIN:
         return "the context is longer than 255 bytes, or the prehash is not 64";
+    case KUMMER_FAULT:
+        return "the library's arithmetic failed its own check";
     }
     return "unknown status";
 }

@@ -60,7 +60,7 @@ cpu_features kummer_probe_cpu(void)
 
     /* BMI uses the integer registers alone, so it works where AVX is missing or switched off. */
     cpu_features found = has_all(leaf7_ebx, bit_BMI | bit_BMI2) ? CPU_BMI : CPU_ANY;
-    if (!has_all(leaf1_ecx, bit_OSXSAVE | bit_AVX))
+    if (found != CPU_BMI || !has_all(leaf1_ecx, bit_OSXSAVE | bit_AVX))
         return found;
     __asm__ volatile("xgetbv" : "=a"(saved), "=d"(edx) : "c"(0));
     if (!has_all(saved, SAVES_YMM) || !has_all(leaf7_ebx, bit_AVX2))

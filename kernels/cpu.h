@@ -11,8 +11,8 @@
 typedef unsigned cpu_features;
 enum {
     CPU_ANY = 0,
-    CPU_AVX2 = 1 << 0,
     CPU_BMI = 1 << 1,     /* BMI1 and BMI2, which has MULX */
+    CPU_AVX2 = 1 << 0,    /* extends BMI, as the stages around vector loops use MULX */
     CPU_PCLMUL = 1 << 2,  /* extends AVX2: carry-less products in 128 bits */
     CPU_VPCLMUL = 1 << 3, /* extends PCLMUL: the same in every width of vector that the CPU has */
     CPU_AVX512 = 1 << 4,  /* extends AVX2: F, VL, DQ and BW */

@@ -21,9 +21,10 @@ bool kummer_isolate(kummer_isolated *result, const kummer_algorithm *algorithm, 
     const cpu_features features = cpu_with_every_trait(kummer_active_features());
     const kummer_kernel *kernel = kernel_at(algorithm->kernels, &index);
 
-    for (const rival_list *list = kummer_rivals; kernel == NULL && list->algorithm != NULL; list++)
-        if (list->algorithm == algorithm)
-            kernel = kernel_at(list->kernels, &index);
+    for (const kernel_list *const *paper = kummer_papers; *paper != NULL; paper++)
+        for (const kernel_list *list = *paper; kernel == NULL && list->algorithm != NULL; list++)
+            if (list->algorithm == algorithm)
+                kernel = kernel_at(list->kernels, &index);
     if (kernel == NULL)
         return false;
 

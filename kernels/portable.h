@@ -32,6 +32,11 @@ INLINE void store_word(uint8_t *place, uint64_t word)
     memcpy(place, &word, sizeof word);
 }
 
+INLINE void store_bytes(uint8_t *place, uint64_t word)
+{
+    store_word(place, LITTLE_ENDIAN_WORD(word));
+}
+
 INLINE void store_double(uint8_t *place, uint128 number)
 {
     memcpy(place, &number, sizeof number);

@@ -3,6 +3,7 @@
  * karati.py has them. Only the tests and the benchmark link this.
  */
 #include "binary/kernels.h"
+#include "isolate.h"
 #include "masks.h"
 
 binary_ladder_fn kummer_bkl251_l2r_paper, kummer_bkl251_l2r_base_paper, kummer_bkl251_r2l_paper,
@@ -86,3 +87,5 @@ static kummer_status from_table(const kummer_kernel *kernel, uint8_t *public_key
 
 CONTEST(bkl251, kummer_bkl251_l2r_base_paper);
 CONTEST(bed251, kummer_bed251_l2r_paper);
+const kernel_list kummer_binary_contest[] = {
+    {&kummer_bkl251, kummer_bkl251_contest}, {&kummer_bed251, kummer_bed251_contest}, {NULL, NULL}};

@@ -8,6 +8,7 @@
 #include "fourq/ifma.h"
 #include "fourq/kernels.h"
 #include "fourq/multiply.h"
+#include "isolate.h"
 
 enum {
     WINDOW_BITS = TABLE_BITS + 1,
@@ -112,11 +113,12 @@ static kummer_status shared_secret(const kummer_kernel *kernel, uint8_t *secret,
     return KUMMER_OK;
 }
 
-#define RIVAL(label, features, stack, batch_stack)                                                 \
+#define PAPERS(label, features, stack, batch_stack)                                                \
     {.name = #label "-no-endo",                                                                    \
      .needs = (features),                                                                          \
      .details = &kummer_fourq_##label,                                                             \
      .stack_bytes = (stack),                                                                       \
      .shared_secret = shared_secret},
 
-const kummer_kernel kummer_fourq_rivals[] = {FOURQ_KERNELS(RIVAL){.name = NULL}};
+const kummer_kernel kummer_fourq_paper[] = {FOURQ_KERNELS(PAPERS){.name = NULL}};
+const kernel_list kummer_fourq_windows[] = {{&kummer_fourq, kummer_fourq_paper}, {NULL, NULL}};

@@ -1,22 +1,32 @@
-"""Writes the ladders on MULX that no CPU would pick, for the tests and the benchmark:
-
-python -m papers.mulx_ladders DIRECTORY
-"""
+"""Nath and Sarkar's scalar baselines: ladders on MULX, for primes where the product has none."""
 
 from __future__ import annotations
 
-import sys
-from pathlib import Path
+from collections.abc import Callable
+from functools import partial
 
+from generator.curves.prime import unit as product
+from generator.curves.prime.curve import PrimeCurve
 from generator.curves.prime.edwards import curves_over
 from generator.curves.prime.kernels import kernels, mulx
-from generator.curves.prime.routines import PRIMES, ladder
-from generator.targets import architectures
+from generator.operations.entry import members
+from generator.operations.exchange import shared_secret
+from generator.stages.unit import Unit
 
-if __name__ == "__main__":
-    losers = [prime for prime in PRIMES.values() if mulx(prime) not in kernels(prime)]
-    curves = [curve for prime in losers for curve in curves_over(prime)]
-    routines = ((ladder(c, mulx(c.field)), mulx(c.field).tuning) for c in curves)
-    architectures.write(sys.argv[1], "prime_rivals", "x86", routines)
-    listed = " ".join(f"X({curve.symbol})" for curve in curves)
-    Path(sys.argv[1], "prime_rivals.h").write_text(f"#define MULX_CURVES(X) {listed}\n")
+
+def unit(architecture: str) -> Unit:
+    primes = [prime for prime in product.PRIMES.values() if mulx(prime) not in kernels(prime)]
+    found = Unit("mulx_ladders", architecture, (product.unit(p, architecture) for p in primes))
+    found.headers.append("isolate.h")
+    lists = []
+    for row in (row for prime in primes for row in curves_over(prime)):
+        kernel, curve = mulx(row.field), partial(PrimeCurve, row=row)
+        operations = members(row.symbol, row.field.name, kernel, curve, shared_secret)
+        found.list_kernels(f"{row.symbol}_paper", [(kernel, operations)])
+        lists.append([f"&kummer_{row.symbol}", f"kummer_{row.symbol}_paper"])
+    found.define("const kernel_list kummer_mulx_ladders[]", [*lists, ["NULL", "NULL"]])
+    return found
+
+
+def units(architecture: str) -> dict[str, Callable[[], Unit]]:
+    return {"mulx_ladders": partial(unit, architecture)}

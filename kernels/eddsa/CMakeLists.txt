@@ -1,10 +1,3 @@
-set(sources combine.c domain.c fraction.c once.c points.c signatures.c table.c)
-
-foreach(scheme ed25519 ed448)
-  set(inputs curves/eddsa/*.py curves/prime/*.py ${KUMMER_COMPILER})
-  kummer_generate(MODULE curves.eddsa.constants ARGUMENTS ${scheme} OUTPUT ${scheme}.c DEPENDS ${inputs})
-  list(APPEND sources ${GENERATED})
-  kummer_generate_assembly(${scheme} MODULE curves.eddsa.routines ARGUMENTS ${scheme} DEPENDS ${inputs})
-  list(APPEND sources ${GENERATED})
-endforeach()
-kummer_add_family(eddsa ${sources})
+kummer_generate_units(generator.curves.eddsa.unit curves/eddsa curves/prime)
+kummer_add_family(eddsa combine.c domain.c fraction.c once.c points.c signatures.c table.c
+                  ${GENERATED})

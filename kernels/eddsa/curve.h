@@ -35,11 +35,11 @@ enum {
 };
 
 /* generator/formulas/walks.py and once.py say what the arguments hold. */
-typedef void eddsa_walk(uint64_t *out, const uint64_t *point, const uint8_t *masks,
-                        const uint64_t *addends, size_t count);
-typedef void eddsa_doubling(uint64_t *out, const uint64_t *point, size_t count);
-typedef void eddsa_power(uint64_t *out, const uint64_t *base, const uint64_t *factor, size_t count);
-typedef void eddsa_operation(uint64_t *out, const uint64_t *a, const uint64_t *b);
+typedef void eddsa_walk(void *out, const void *point, const void *masks, const void *addends,
+                        size_t count);
+typedef void eddsa_doubling(void *out, const void *point, size_t count);
+typedef void eddsa_power(void *out, const void *base, const void *factor, size_t count);
+typedef void eddsa_operation(void *out, const void *a, const void *b);
 typedef prime_routine eddsa_ladder;
 
 /* The next number of a chain is its last, squared `squarings` times, times number `factor`. */

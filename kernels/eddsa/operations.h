@@ -5,16 +5,12 @@
 #include "curve.h"
 #include "prime/operations.h"
 
-#define EDDSA_OPERATIONS                                                                           \
-    .signing_key_init = eddsa_signing_key_init, .sign = eddsa_sign,                                \
-    .verifying_key_init_vartime = eddsa_verifying_key_init_vartime,                                \
-    .verify_vartime = eddsa_verify_vartime, .verify_once_vartime = eddsa_verify_once_vartime
-#define EDDSA_LANES(lanes) VERIFYING_LANES(eddsa_verify_lanes_vartime, lanes)
+extern const prime_routines kummer_x25519_portable, kummer_x25519_avx2, kummer_x25519_avx512,
+    kummer_x25519_avx512x8, kummer_x25519_ifma, kummer_x25519_ifmax8, kummer_x25519_a64,
+    kummer_x25519_neon, kummer_x448_portable, kummer_x448_avx2, kummer_x448_avx512,
+    kummer_x448_avx512x8, kummer_x448_ifma, kummer_x448_zen5, kummer_x448_ifmax8, kummer_x448_a64,
+    kummer_x448_neon;
 
-kummer_status eddsa_signing_key_init(const kummer_kernel *kernel, kummer_signing_key *key,
-                                     const uint8_t *private_key, const kummer_hash *hash);
-kummer_status eddsa_sign(const kummer_kernel *kernel, const kummer_signing_key *key,
-                         uint8_t *signature, kummer_span message, const kummer_hash *hash);
 kummer_status eddsa_verifying_key_init_vartime(const kummer_kernel *kernel,
                                                kummer_verifying_key *key,
                                                const uint8_t *public_key);

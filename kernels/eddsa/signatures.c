@@ -8,13 +8,6 @@
 #include "operations.h"
 #include "secret.h"
 
-typedef struct expanded_key {
-    residue scalar; /* times R, mod l */
-    uint8_t nonce_seed[EDDSA_MAX_SIZE];
-} expanded_key;
-
-_Static_assert(sizeof(expanded_key) <= sizeof((kummer_signing_key){0}.opaque), "no room");
-
 /* r = H(parts) mod l. A digest is twice as long as a key: Ed448's passes 2 * `words` words. */
 static bool hash_to_scalar(const eddsa_curve *curve, residue *r, const kummer_span *parts,
                            size_t count, const kummer_hash *hash)
@@ -47,70 +40,6 @@ static void unscale(const eddsa_curve *curve, residue *scalar)
 {
     if (curve->isogenous)
         mod_mul(order_of(curve), scalar, scalar, &curve->unscale);
-}
-
-/* ---- Signing ---- */
-
-static void encode_base_multiple(const eddsa_routines *routines, uint8_t *bytes,
-                                 const residue *scalar)
-{
-    const eddsa_curve *curve = routines->curve;
-    residue reduced = {{0}};
-    uint64_t limbs[COORDINATES * routines->prime->limbs];
-    eddsa_point point;
-
-    memcpy(reduced.word, scalar->word, order_of(curve)->words * sizeof *reduced.word);
-    unscale(curve, &reduced);
-    prime_comb_limbs(routines->prime, limbs, &reduced);
-    eddsa_read_point(routines->prime, &point, limbs, 0);
-    eddsa_normalize(routines, &point, 1);
-    eddsa_encode(curve, bytes, &point);
-}
-
-/* The digest's first half is clamped just as a private key of X25519 or X448 is. */
-kummer_status eddsa_signing_key_init(const kummer_kernel *kernel, kummer_signing_key *key,
-                                     const uint8_t *private_key, const kummer_hash *hash)
-{
-    const eddsa_routines *routines = kernel->details;
-    const eddsa_curve *curve = routines->curve;
-    uint8_t digest[2 * EDDSA_MAX_SIZE];
-    expanded_key expanded = {0};
-    residue scalar;
-
-    if (!hash->digest(hash->context, digest, &(kummer_span){private_key, curve->size}, 1))
-        return KUMMER_HASH_FAILED;
-    prime_scalar_from_key(routines->prime->curve, &scalar, digest);
-    mod_enter(order_of(curve), &expanded.scalar, &scalar);
-    memcpy(expanded.nonce_seed, digest + curve->size, curve->size);
-    encode_base_multiple(routines, key->public_key, &scalar);
-    kummer_declassify(key->public_key, curve->size);
-    memcpy(key->opaque, &expanded, sizeof expanded);
-    return KUMMER_OK;
-}
-
-/* (R, s) = ([r]base, r + h scalar) */
-kummer_status eddsa_sign(const kummer_kernel *kernel, const kummer_signing_key *key,
-                         uint8_t *signature, kummer_span message, const kummer_hash *hash)
-{
-    const eddsa_routines *routines = kernel->details;
-    const eddsa_curve *curve = routines->curve;
-    uint8_t commitment[EDDSA_MAX_SIZE];
-    expanded_key expanded;
-    residue r, h, s = {{0}};
-
-    memcpy(&expanded, key->opaque, sizeof expanded);
-    const kummer_span parts[] = {curve->domain, {expanded.nonce_seed, curve->size}, message};
-    if (!hash_to_scalar(curve, &r, parts, 3, hash))
-        return KUMMER_HASH_FAILED;
-    encode_base_multiple(routines, commitment, &r);
-    if (!challenge(curve, &h, commitment, key->public_key, message, hash))
-        return KUMMER_HASH_FAILED;
-    mod_mul(order_of(curve), &s, &h, &expanded.scalar);
-    mod_add(order_of(curve), &s, &s, &r);
-
-    memcpy(signature, commitment, curve->size);
-    mod_to_bytes(signature + curve->size, curve->size, &s);
-    return KUMMER_OK;
 }
 
 /* ---- Verifying ---- */

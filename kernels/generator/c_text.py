@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 
 def split(value: int, width: int, count: int) -> list[int]:
@@ -24,6 +24,18 @@ def word_count(bits: int) -> int:
 
 def array(values: Iterable[int]) -> str:
     return "{" + ", ".join(f"{value:#x}" for value in values) + "}"
+
+
+def initializer(value: object, spell: Callable[[object], str] = str) -> str:
+    """A mapping is a struct, a list an array, and a string is C as it stands."""
+    if isinstance(value, int):
+        return f"{value:d}" if value < 2**16 else f"{value:#x}"
+    if isinstance(value, Mapping):
+        members = (f"    .{name} = {initializer(x, spell)},\n" for name, x in value.items())
+        return "{\n" + "".join(members) + "}"
+    if isinstance(value, list | tuple):
+        return "{" + ", ".join(initializer(part, spell) for part in value) + "}"
+    return value if isinstance(value, str) else spell(value)
 
 
 def residue(value: int) -> str:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from .c_text import word_count
-from .curves.prime.kernels import LAYOUTS
+from .curves.prime.layouts import LAYOUTS
 from .rows import FourQCurve, Group, KummerLine, LadderGroup, Prime, Signature
 
 MAX_KEY_SIZE = 66  # KUMMER_MAX_KEY_SIZE, by which programs size their buffers
@@ -40,7 +40,7 @@ def _of_prime(prime: Prime) -> Iterator[str]:
     if prime.size % 8 == 1:
         yield "square roots need a prime that is not 1 mod 8"
     if prime.name not in LAYOUTS:
-        yield "LAYOUTS, in generator/curves/prime/kernels.py, has no limbs for this prime"
+        yield "LAYOUTS, in generator/curves/prime/layouts.py, has no limbs for this prime"
     for limbs, radix, *_ in LAYOUTS.get(prime.name, ()):
         if not (limbs - 1) * radix < prime.bits <= limbs * radix:
             yield f"the last of {limbs} limbs of {radix} bits must hold the prime's top bit"

@@ -8,28 +8,10 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Callable, Iterator
-from functools import partial
 
-from .curves.binary import routines as binary
-from .curves.eddsa import routines as eddsa
-from .curves.fourq import routines as fourq
-from .curves.prime import routines as prime
-from .curves.prime.edwards import curves_over
-from .curves.prime.kernels import kernels
 from .ir.program import Program, Value
-
-
-def _programs() -> Iterator[tuple[str, Callable[[], Program]]]:
-    for field in prime.PRIMES.values():
-        kernel = kernels(field)[0]
-        yield prime.comb_name(field, kernel), partial(prime.comb, field, kernel)
-        for curve in curves_over(field):
-            yield prime.ladder_name(curve, kernel), partial(prime.ladder, curve, kernel)
-    for row in eddsa.SCHEMES.values():
-        yield from eddsa.portable(row).items()
-    for program, _ in [*fourq.portable(), *binary.portable()]:
-        yield program.name, partial(lambda made: made, program)
+from .targets.tuned import settings_of
+from .units import stages
 
 
 def listing(program: Program) -> dict[str, object]:
@@ -71,5 +53,6 @@ def listing(program: Program) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    known, names = dict(_programs()), sys.argv[1:]
-    json.dump([listing(known[name]()) for name in names] if names else list(known), sys.stdout)
+    known, names = {stage.name: stage for stage in stages("")}, sys.argv[1:]
+    programs = [listing(known[name].trace(settings_of(name))) for name in names]
+    json.dump(programs or list(known), sys.stdout)

@@ -1,13 +1,12 @@
-"""Writes the algorithm table as C: `python -m generator.registry DIRECTORY`."""
+"""Writes the algorithm table as C."""
 
 from __future__ import annotations
 
 import json
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import limits
+from . import c_text, limits
 from .rows import EdDSA, Group, LadderGroup, Signature
 from .table import EDDSA, GROUPS, HYBRIDS, SIGNATURES
 
@@ -53,22 +52,22 @@ def _definition(row: Group | Signature | EdDSA) -> str:
         members |= {"kem_id": row.kem_id, "digest": row.kem_digest, "standard": bool(row.standard)}
     else:
         members |= {"tls_name": row.symbol, "digest": row.digest}
-        members |= {"signature_size": row.signature_size, "hash_size": 64}
+        members |= {"signature_size": row.signature_size, "hash_size": row.hash_size}
     if isinstance(row, EdDSA):
         members |= {"standard": True, "domain_label": row.domain_label}
-        members |= {"bits": 8 * row.public_size, "hash_size": 2 * row.public_size}
+        members |= {"bits": 8 * row.public_size}
     if isinstance(row, LadderGroup) and row.standard:
         members |= {"clamp_low_bits": row.scalar.skipped, "clamp_top_bit": row.scalar.bits - 1}
-    body = "".join(f"    .{name} = {json.dumps(value)},\n" for name, value in members.items())
-    kernels = f"kummer_{row.symbol}_kernels"
-    return f"const kummer_algorithm kummer_{row.symbol} = {{\n{body}    .kernels = {kernels}}};\n"
+    members = {name: json.dumps(value) for name, value in members.items()}
+    members["kernels"] = f"kummer_{row.symbol}_kernels"
+    return f"const kummer_algorithm kummer_{row.symbol} = {c_text.initializer(members)};\n"
 
 
 def source() -> str:
     return "\n".join(['#include "algorithm.h"', *map(_definition, GROUPS + SIGNATURES + EDDSA)])
 
 
-if __name__ == "__main__":
+def write(directory: Path) -> None:
     limits.enforce(GROUPS, SIGNATURES)
-    Path(sys.argv[1], "table.h").write_text(header())
-    Path(sys.argv[1], "table.c").write_text(source())
+    (directory / "table.h").write_text(header())
+    (directory / "table.c").write_text(source())

@@ -31,6 +31,10 @@ class BinaryField:
     exponents: tuple[int, ...]
 
     @property
+    def name(self) -> str:
+        return f"gf{self.bits}"
+
+    @property
     def bits(self) -> int:
         return max(self.exponents)
 
@@ -44,6 +48,10 @@ class QuadraticField:
     """GF(p)(i) with i^2 = -1."""
 
     prime: Prime
+
+    @property
+    def name(self) -> str:
+        return f"{self.prime.name}sq"
 
     @property
     def bits(self) -> int:
@@ -225,6 +233,10 @@ class Signature(Row):
     def signature_size(self) -> int:
         return self.group.public_size + self.group.private_size
 
+    @property
+    def hash_size(self) -> int:
+        return 64
+
 
 @dataclass(frozen=True, kw_only=True)
 class EdDSA(Row):
@@ -252,6 +264,10 @@ class EdDSA(Row):
 
     @property
     def signature_size(self) -> int:
+        return 2 * self.public_size
+
+    @property
+    def hash_size(self) -> int:
         return 2 * self.public_size
 
 

@@ -51,7 +51,8 @@ typedef enum kummer_status {
     KUMMER_NEUTRAL_RESULT = 5, /* a peer of small order, or a scalar that the order divides */
     KUMMER_BAD_SIGNATURE = 6,
     KUMMER_HASH_FAILED = 7,
-    KUMMER_BAD_DOMAIN = 8 /* a context that is too long, or a prehash of the wrong size */
+    KUMMER_BAD_DOMAIN = 8, /* a context that is too long, or a prehash of the wrong size */
+    KUMMER_FAULT = 9 /* any call: a quotient or a root failed its check, so nothing is given */
 } kummer_status;
 
 /* The running library's version, such as "0.3.0". */

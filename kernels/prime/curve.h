@@ -42,21 +42,20 @@ typedef struct prime_curve {
 } prime_curve;
 
 /* generator/formulas/ladders.py and combs.py say what the arguments hold. */
-typedef void prime_routine(uint64_t *out, const uint8_t *masks, const uint64_t *in, size_t count);
+typedef void prime_routine(void *out, const void *masks, const void *in, size_t count);
 
 /* generator/formulas/together.py */
-typedef void prime_two_routines(uint64_t *out, const uint8_t *masks, const uint64_t *in,
-                                const uint8_t *comb_masks, const uint64_t *table);
+typedef void prime_two_routines(void *out, const void *masks, const void *in,
+                                const void *comb_masks, const void *table);
 
 typedef struct prime_routines {
     const prime_curve *curve;
-    prime_routine *ladder, *comb;
+    prime_routine *ladder;
+    void (*comb)(void *out, const void *scalars);
     prime_two_routines *both; /* NULL where it would gain nothing */
     mod_division *divide;
     size_t limbs, radix;
-    size_t lanes; /* how many multiplications one call does: 1, 4 or PRIME_MAX_LANES */
-    /* Unless it is NULL, this serves in place of `comb`. See wide_comb.h. */
-    void (*wide_comb)(uint64_t *out, const residue *scalar);
+    size_t lanes;   /* how many multiplications one call does: 1, 4 or PRIME_MAX_LANES */
     size_t overrun; /* the words that `ladder` may write after its result */
 } prime_routines;
 

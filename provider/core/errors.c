@@ -7,6 +7,7 @@
 
 const OSSL_ITEM kp_reason_strings[] = {
     {KP_OUT_OF_MEMORY, "out of memory"},
+    {KP_FAULT, "the arithmetic failed its own check"},
     {KP_LIBCRYPTO_FAILED, "a call to libcrypto failed"},
     {KP_NO_RANDOMNESS, "no random bytes"},
     {KP_BAD_CONFIGURATION, "bad configuration"},
@@ -72,6 +73,8 @@ kp_reason kp_reason_for(kummer_status status)
         return KP_BAD_SIGNATURE;
     case KUMMER_HASH_FAILED:
         return KP_LIBCRYPTO_FAILED;
+    case KUMMER_FAULT:
+        return KP_FAULT;
     case KUMMER_BAD_DOMAIN:
         return KP_BAD_PARAMETER;
     case KUMMER_OK:

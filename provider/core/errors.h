@@ -37,7 +37,8 @@ typedef enum kp_reason {
     KP_CANNOT_DECRYPT,
     KP_INPUT_TOO_LONG,
     KP_INPUT_CUT_SHORT,
-    KP_STALE_COPY
+    KP_STALE_COPY,
+    KP_FAULT
 } kp_reason;
 
 extern const OSSL_ITEM kp_reason_strings[];

@@ -2,9 +2,9 @@
 
 import pytest
 
-from generator.fields.limbs import LimbLayout
 from generator.fields.tagged import Tagged
 from generator.ir.program import Program
+from generator.stages.kernel import LimbLayout
 from generator.table import P448, P25519
 from generator.targets.aarch64 import gas, machines, mixed, scalar
 from generator.targets.machine import Tuning

@@ -20,6 +20,7 @@ class Status(IntEnum):
     BAD_SIGNATURE = 6
     HASH_FAILED = 7
     BAD_DOMAIN = 8
+    FAULT = 9
 
 
 class Refused(Exception):

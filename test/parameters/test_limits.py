@@ -35,7 +35,7 @@ def test_the_table_is_within_the_limits():
 def test_a_prime_that_cannot_be_divided_by_stops_the_build(checkout):
     source = checkout.directory
     checkout.edit(")\nGROUP = ", f"{M383})\nGROUP = ")
-    with (source / "kernels/generator/curves/prime/kernels.py").open("a") as shapes:
+    with (source / "kernels/generator/curves/prime/layouts.py").open("a") as shapes:
         shapes.write('LAYOUTS["p383"] = (7, 55), (14, 28), (8, 48)\n')
     for folder in "kernels", "cmake", "bench/papers":
         others = shutil.ignore_patterns("generator")

@@ -19,30 +19,16 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from ..c_text import split
 from ..ir.program import BoundError, Lanes, Program, Value
 from ..rows import Prime
+from ..stages.kernel import LimbLayout
 from .field import Element, Field
 
 Columns = Callable[[int], Value]
 Pair = tuple[Value, Value]
-
-
-@dataclass(frozen=True)
-class LimbLayout:
-    """How one kernel holds and multiplies elements."""
-
-    limbs: int
-    radix: int
-    chains: int = 1  # carry chains that run side by side, where one parallel round is too little
-    depth: int = 1  # how many IFMA instructions may wait for one another
-    folds_first: bool = False  # IFMA: a low column starts from the high one that folds onto it
-    word_products: bool = False  # multiply by constants with mul_words, where latency is free
-    wide_top: bool = False  # the top limb may keep 31 bits, so that one product wraps its carry
-    full_squares: bool = False  # a square may fill its words: it is carried before any sum
 
 
 class LimbField(Field):

@@ -15,8 +15,9 @@ from ..ir.bounds import fold_range
 from ..ir.numbers import Number, Numbers
 from ..ir.program import IFMA_BITS, WORD, BoundError, Program, Value
 from ..rows import Prime
+from ..stages.kernel import LimbLayout
 from .field import Element, Field
-from .limbs import LimbLayout, Pair, antidiagonal
+from .limbs import Pair, antidiagonal
 from .multipliers import Ifma52
 from .quadratic import Quadratic
 

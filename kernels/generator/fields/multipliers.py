@@ -7,8 +7,9 @@ from functools import cache
 
 from ..ir.program import IFMA_BITS, Lanes, Program, Value
 from ..rows import Prime
+from ..stages.kernel import LimbLayout
 from .field import Element
-from .limbs import Columns, LimbField, LimbLayout, Pair, antidiagonal
+from .limbs import Columns, LimbField, Pair, antidiagonal
 
 KARATSUBA_LIMBS = 8  # with fewer, its additions cost more than the products that it saves
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..c_text import word_count
-from ..curves.prime.edwards import window_bits
 from ..fields import lanes
 from ..fields.field import Element
 from ..fields.limbs import LimbField
 from ..fields.saturated import PrimeField
 from ..ir.program import Value
+from ..rows import Prime
 from . import edwards
-from .ladders import store_lanewise
+from .ladders import Curve, store_lanewise
 
 MEANING = """The sum of one entry, or its negative, from each of `count` windows of a table.
 `in` is the table of prime/edwards.py, and every entry of it is read.
@@ -26,6 +26,15 @@ HALF_MEANING = """The same comb twice at once, each from its own triple in `star
 SUM_ARGUMENTS = "out", "points", "twice_d"
 SUM_MEANING = """The sum of two points, each [limb][Y, X, Z, T], carried. `out` gets it uncarried.
 `twice_d` is the words of the curve's 2d."""
+
+
+def window_bits(prime: Prime) -> int:
+    """The widest that keeps a table under 64 KiB up to 266 bits, and under 160 KiB above."""
+    return 4 if word_count(prime.bits) <= 7 else 3
+
+
+def window_count(curve: Curve) -> int:
+    return -(-curve.scalar.bits // window_bits(curve.field))
 
 
 class Window:

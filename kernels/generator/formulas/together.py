@@ -6,7 +6,6 @@ together, one's products fill the other's waits.
 
 from __future__ import annotations
 
-from ..curves.prime.edwards import window_count
 from ..fields.field import Element
 from ..fields.limbs import LimbField
 from . import combs, ladders
@@ -19,7 +18,7 @@ MEANING = """The ladder and the comb, each for a scalar of the curve's full leng
 
 
 def ladder_and_comb(f: LimbField, curve: ladders.Curve) -> None:
-    ir, windows = f.ir, window_count(curve)
+    ir, windows = f.ir, combs.window_count(curve)
     ladder, comb = ladders.Packed(f, curve), combs.Packed(f, "comb_masks", "table")
 
     def steps(state: Element) -> Element:

@@ -60,4 +60,6 @@ def is_mask(value: Value) -> bool:
         return set(value.detail) <= {0, WORD}
     if value.op in ("and", "or", "xor", "select", "blend", "permute"):
         return all(map(is_mask, value.args))
+    if value.op == "sub_words":
+        return value.args[0].top == value.args[1].top == 0
     return value.op in ("load_mask", "load_masks")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 
 from .bounds import fold_range
 from .program import WORD, BoundError, Program, Value
@@ -93,6 +93,52 @@ class Numbers:
 
     def sub(self, a: Number, b: Number) -> Number:
         return self._subtract(a, b, self.ir.zero, a.low - b.high, a.high - b.low)
+
+    def _minus(self, words: Sequence[Value], constant: int) -> tuple[list[Value], Value]:
+        """The difference's words, and a mask: whether it is negative."""
+        difference, borrow = [], self.ir.zero
+        for word, part in zip(words, self.padded(self.constant(constant), len(words)), strict=True):
+            word, borrow = self.ir.sub_words(word, part, borrow)
+            difference.append(word)
+        return difference, self.ir.mask_of(borrow)
+
+    def is_below(self, words: Sequence[Value], bound: int) -> Value:
+        """A mask."""
+        return self._minus(words, bound)[1]
+
+    def equals(self, words: Sequence[Value], constant: int) -> Value:
+        """A mask."""
+        differences = map(self.ir.xor, words, self.padded(self.constant(constant), len(words)))
+        return self.is_below([reduce(partial(self.ir.logic, "or"), differences)], 1)
+
+    def reduce_once(self, a: Number, modulus: int) -> list[Value]:
+        """a mod `modulus`, in as many words as that has, for an a below twice as much."""
+        if a.high >= 2 * modulus:
+            raise BoundError(f"{self.ir.name}: one subtraction cannot reduce {a.high:#x}")
+        length = _length(0, modulus)
+        words = self.padded(a, length)
+        difference, is_reduced = self._minus(words, modulus)
+        return [self.ir.select(is_reduced, *pair) for pair in zip(words[:length], difference)]
+
+    def reduce(self, a: Number, modulus: int) -> list[Value]:
+        """a mod `modulus`, by long division in which a product estimates each word of the quotient.
+
+        Let t = floor(a / 2^s) be a's top 64 bits, and 2^k the modulus's top bit. The estimate is
+        t floor(2^(k + 64) / modulus) / 2^64, rounded down: short of t 2^k / modulus by less than 2.
+        """
+        ir, k = self.ir, modulus.bit_length() - 1
+        reciprocal = ir.constant(2 ** (k + 64) // modulus)
+        while a.high >= 2 * modulus:
+            s = max(a.high.bit_length() - 64, 0)
+            _, estimate = ir.mul_wide(reciprocal, ir.bit_field(a.words, s, 64))
+            if s >= k:
+                (index, shift), left = divmod(s - k, 64), 2**s + (2 * modulus << s - k)
+            else:
+                index, shift, left = 0, 0, 2**s + modulus + (modulus >> k - s) + 1
+                estimate = ir.shift_right(estimate, k - s)
+            multiple = self.scale(self.constant(modulus << shift), estimate)
+            a = self._subtract(a, self.shift_left(multiple, 64 * index), ir.zero, 0, left)
+        return self.reduce_once(a, modulus)
 
     def complement(self, a: Number, bits: int) -> Number:
         """2^bits - 1 - a, by flipping bits."""

@@ -95,6 +95,11 @@ class Recorder:
             raise BoundError(f"{self.name}: stores up to {a.top:#x}, but promised {high:#x}")
         self.record("store_double" if high > WORD else "store", (a,), 0, 0, (pointer, offset))
 
+    def store_bytes(self, pointer: str, offset: int, a: Value) -> None:
+        """A word, lowest byte first."""
+        op = "store" if self.target.architecture else "store_bytes"
+        self.record(op, (a,), 0, 0, (pointer, offset))
+
     # ---- Control ----
 
     def _begin(self, block: Block) -> None:
@@ -117,7 +122,9 @@ class Recorder:
         widest initial value's. Loops do not nest, and what a round loads does not outlive it.
         """
         tops = [value.top for value in initial]
-        high = [self.lanes(top) for top in map(max, tops, guess or [max(tops)] * len(tops))]
+        high = [
+            self.lanes(top) for top in map(max, tops, guess or [max(tops, default=0)] * len(tops))
+        ]
         for _ in range(WIDENINGS):
             state = [Value("state", (), None, self.lanes(0), bound) for bound in high]
             block = Block([], count, state, initial, (), strides)

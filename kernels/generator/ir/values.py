@@ -20,6 +20,7 @@ class Target:
     """All that a field may know of a machine. targets/ adds its registers, spelling and timing."""
 
     lanes: int
+    architecture: str = ""  # x86 or aarch64; or nothing for C, whose byte order is unknown
     factor_bits: int = 32  # the width of the multiplier's inputs
     value_bits: int = 64  # the width of a lane; C has 128
     write_masks: bool = False  # an operation can leave some lanes of its destination alone

@@ -41,6 +41,10 @@ class Words(Arithmetic):
         most, least = sum(x.top for x in args[1:]), sum(x.low[0] for x in args[1:])
         return self._both("sub_words", args, a.low[0] - most, a.top - least)
 
+    def mask_of(self, borrow: Value) -> Value:
+        """All ones if there is a borrow, and otherwise zero."""
+        return self.sub_words(self.zero, self.zero, borrow)[0]
+
     def mul_wide(self, a: Value, b: Value) -> tuple[Value, Value]:
         """a b, as its low and high words. A run of products should share `a`."""
         if self.zero in (a, b):
@@ -58,6 +62,7 @@ class Words(Arithmetic):
         """The word that starts at bit `bits` of the two."""
         if high is self.zero:
             return self.shift_right(low, bits)
-        return self.record(
-            "funnel", (low, high), 0, min((high.top << 64 | low.top) >> bits, WORD), bits
-        )
+        most = min((high.top << 64 | low.top) >> bits, WORD)
+        if low is self.zero:
+            return self.record("shift_left_word", (high,), 0, most, 64 - bits)
+        return self.record("funnel", (low, high), 0, most, bits)

@@ -27,7 +27,7 @@ class Frame:
     def __init__(self) -> None:
         self.slot: dict[Value, int] = {}
         self.free: list[int] = []
-        self.size = 0
+        self.size = self.bytes = 0
 
     def new_slot(self) -> int:
         if self.free:

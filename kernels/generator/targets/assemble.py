@@ -99,12 +99,13 @@ def write_blocks(program: Program, tuning: Tuning, frame: Frame) -> tuple[Spelle
     return speller, written
 
 
-def routine(program: Program, tuning: Tuning) -> str:
+def routine(program: Program, tuning: Tuning, frame: Frame | None = None) -> str:
     """`tuning` serves unless tools/tune has found better."""
     program.prune()
-    frame, opening = Frame(), describe(program)
+    frame, opening = frame or Frame(), describe(program)
     tuning = tuned.adjust(tuning, tuned.settings_of(program.name))
     speller, written = write_blocks(program, tuning, frame)
+    frame.bytes = frame.size * speller.width
     lines: list[str] = []
     for index, (block, body) in enumerate(zip(program.blocks, written)):
         if block.count is not None:

@@ -7,13 +7,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ..ir.bounds import is_mask
 from ..ir.program import WORD, Block, Program, Target, Value
+from .allocate import SECOND_RESULTS
 from .describe import describe
 
 PORTABLE = Target(lanes=1, factor_bits=64, value_bits=128)
+PORTABLE_WORDS = Target(lanes=1, factor_bits=64)  # with carries, as ir/words.py has them
 PORTABLE_PAIRS = Target(lanes=2, factor_bits=64)  # for carry-less products
 
 INFIX = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"}
+INFIX |= {"mul_words": "*"}
+WIDE = {"add_words": " + ", "sub_words": " - ", "mul_wide": " * "}  # these have a second result
+STORES = {"store": "store_word", "store_double": "store_double", "store_bytes": "store_bytes"}
 LOADS = {
     "load": ("load_word", 8),
     "load_all": ("load_word", 0),
@@ -35,10 +41,19 @@ def _literal(number: int) -> str:
     return f"UINT64_C({number:#x})"
 
 
+def _invites_a_branch(value: Value) -> bool:
+    """Whether a compiler could see that it has only two values."""
+    return (value.top == 1 and value.op != "carry") or (value.op in WIDE and is_mask(value))
+
+
 class _Writer:
     def __init__(self, program: Program) -> None:
         self.lanes = range(program.target.lanes)
         self.numbers: dict[Value, int] = {}
+        # A word may be wanted only for its second result.
+        code = [value for block in program.blocks for value in block.code]
+        self.used = {arg for value in code if value.op not in SECOND_RESULTS for arg in value.args}
+        self.used.update(x for block in program.blocks for x in (*block.initial, *block.following))
 
     def name(self, value: Value) -> str:
         return f"v{self.numbers.setdefault(value, len(self.numbers))}"
@@ -72,6 +87,12 @@ class _Writer:
         args = [self.lane(arg, i) for arg in value.args]
         if op == "carryless":
             return f"{self.name(value)}_product >> {64 * i}"
+        if op in WIDE:
+            return f"{self.name(value)}_wide"
+        if op in SECOND_RESULTS:
+            return f"{args[0]}_wide >> 64" + " & 1" * (op == "carry")
+        if op == "funnel":
+            return f"{args[0]} >> {value.detail} | {args[1]} << {64 - value.detail}"
         if op == "select":
             function = "select_double" if value.top > WORD else "ct_select"
             return f"{function}({args[1]}, {args[2]}, {args[0]})"
@@ -87,16 +108,20 @@ class _Writer:
             if value.phase != phase and (phase := value.phase):
                 yield f"/* {phase} */"
             if value.op.startswith("store"):
-                function = "store_word" if value.op == "store" else "store_double"
-                pointer, offset = value.detail
+                function, (pointer, offset) = STORES[value.op], value.detail
                 for i in self.lanes:
                     stored = self.lane(value.args[0], i)
                     yield f"{function}({pointer}_at + {offset + 8 * i}, {stored});"
                 continue
             if value.op == "carryless":
                 yield f"const uint128 {self.name(value)}_product = {self._carryless(value)};"
-            lanes = [f"({_type(value)})({self.expression(value, i)})" for i in self.lanes]
-            yield self.define(value, lanes)
+            if value.op in WIDE:
+                wide = WIDE[value.op].join(self.lane(arg, 0) for arg in value.args)
+                yield f"const uint128 {self.name(value)}_wide = (uint128){wide};"
+            cast = "ct_barrier" if _invites_a_branch(value) else f"({_type(value)})"
+            lanes = [f"{cast}({self.expression(value, i)})" for i in self.lanes]
+            if value in self.used:
+                yield self.define(value, lanes)
 
     def loop(self, block: Block) -> Iterator[str]:
         for state, value in zip(block.state, block.initial):
@@ -113,19 +138,40 @@ class _Writer:
         yield "}"
 
 
-def function(program: Program, declarations: Sequence[str] = ()) -> str:
-    """Without `declarations` of the arguments, a pointer is to void and a count is a size_t."""
-    program.prune()
-    writer, counts = _Writer(program), {block.count for block in program.blocks}
+def _pointers(program: Program) -> dict[str, str]:
+    """The arguments that are not counts, each with "const " if it is only read."""
+    counts = {block.count for block in program.blocks}
     code = [value for block in program.blocks for value in block.code]
     written = {value.detail[0] for value in code if value.op.startswith("store")}
-    pointers = {a: "const " * (a not in written) for a in program.arguments if a not in counts}
-    declarations = declarations or [
-        f"{pointers[a]}void *{a}" if a in pointers else f"size_t {a}" for a in program.arguments
-    ]
+    return {a: "const " * (a not in written) for a in program.arguments if a not in counts}
+
+
+def prototype(program: Program) -> str:
+    """For a routine on any target."""
+    pointers = _pointers(program)
+    types = (f"{pointers[a]}void *" if a in pointers else "size_t " for a in program.arguments)
+    return f"void {program.name}({', '.join(map(str.__add__, types, program.arguments))})"
+
+
+def function(program: Program) -> str:
+    program.prune()
+    writer = _Writer(program)
     lines = ["/*", *(f" * {line}".rstrip() for line in describe(program)), " */"]
-    lines += [f"void {program.name}({', '.join(declarations)})", "{"]
-    lines += [f"{c}uint8_t *{name}_at = ({c}uint8_t *){name};" for name, c in pointers.items()]
+    lines += [prototype(program), "{"]
+    lines += [f"{c}uint8_t *{a}_at = ({c}uint8_t *){a};" for a, c in _pointers(program).items()]
     for block in program.blocks:
         lines += writer.statements(block) if block.count is None else writer.loop(block)
     return "\n".join([*lines, "}\n"])
+
+
+def frame_estimate(program: Program) -> int:
+    """Twice the bytes of the values that are alive at once, as a compiler may order them worse."""
+    alive: set[Value] = set()
+    most = 0
+    for block in reversed(program.blocks):
+        alive.update(block.following, block.initial)
+        for value in reversed(block.code):
+            alive.discard(value)
+            alive.update(value.args)
+            most = max(most, len(alive))
+    return 2 * most * program.target.lanes * program.target.value_bits // 8

@@ -36,7 +36,7 @@ def describe(program: Program) -> list[str]:
     for block in program.blocks:
         accesses = list(_accesses(program, block))
         if block.count is not None:
-            state = f"{len(block.state)} values {_bound(block.state)}"
+            state = f"{len(block.state)} values {_bound(block.state)}" if block.state else "nothing"
             moves = [f"  moves {pointer} by {step}" for pointer, step in block.strides.items()]
             lines += [f"Each of {block.count} rounds keeps {state}, and", *accesses, *moves]
         elif accesses:

@@ -49,6 +49,7 @@ class Speller(ABC):
 
     comment: str
     registers: Sequence[str]
+    width: int  # of a stack slot, in bytes
 
     def __init__(self, program: Program) -> None:
         self.program = program

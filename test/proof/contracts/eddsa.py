@@ -225,4 +225,4 @@ def check_base_table(scheme: EdDSA, data: bytes) -> None:
 
 
 for symbol, scheme in SCHEMES.items():
-    TABLES[f"{symbol}_table"] = Table([scheme.row.name], partial(check_base_table, scheme))
+    TABLES[f"kummer_{symbol}_table"] = Table([scheme.row.name], partial(check_base_table, scheme))

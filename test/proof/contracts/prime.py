@@ -308,4 +308,4 @@ def check_comb_table(curve: Kummer | Montgomery, data: bytes) -> None:
 
 
 for symbol, curve in CURVES.items():
-    TABLES[f"{symbol}_table"] = Table([curve.row.name], partial(check_comb_table, curve))
+    TABLES[f"kummer_{symbol}_table"] = Table([curve.row.name], partial(check_comb_table, curve))

@@ -335,8 +335,10 @@ for symbol, curve in CURVES.items():
     names, stem = [curve.row.name], f"kummer_{getattr(curve.row.field, 'name', '')}"
     across = CombTable(curve.bits).words <= 5
     joiner = f"{stem}_join_ifmax8" if across else f"{stem}_sum_ifma"
-    TABLES[f"{symbol}_twice_d"] = Table(names, partial(check_twice_d, curve), joiner)
+    TABLES[f"kummer_{symbol}_twice_d"] = Table(names, partial(check_twice_d, curve), joiner)
     if across:
-        TABLES[f"{symbol}_table_across"] = Table(names, partial(check_table_across, curve), joiner)
+        TABLES[f"kummer_{symbol}_table_across"] = Table(
+            names, partial(check_table_across, curve), joiner
+        )
 for name, check in ("table_across", check_fourq_table), ("twice_d", check_fourq_twice_d):
     TABLES[f"kummer_fourq_{name}"] = Table(["FourQ"], check, "kummer_fourq_join_ifmax8")

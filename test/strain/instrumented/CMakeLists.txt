@@ -25,7 +25,7 @@ function(sanitize target list)
 endfunction()
 
 set(kernels batch.c choice.c dispatch.c modular.c
-            prime/exchange.c prime/legendre.c prime/multiply.c prime/qdsa.c
+            prime/exchange.c prime/multiply.c
             binary/exchange.c binary/points.c
             fourq/encoding.c fourq/exchange.c fourq/points.c fourq/schnorrq.c)
 list(TRANSFORM kernels PREPEND "${root}/kernels/")

@@ -8,7 +8,10 @@ The digits are those of [Ham12]; docs/kernels.md derives the form.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from ...c_text import split, word_count
+from ...formulas.combs import window_bits, window_count
 from ...formulas.lane_combs import odd_multiples
 from ...rows import KummerLine, MontgomeryCurve, Prime
 from ...table import GROUPS
@@ -19,15 +22,6 @@ Point = tuple[int, int]
 
 def curves_over(prime: Prime) -> list[Curve]:
     return [g for g in GROUPS if isinstance(g, KummerLine | MontgomeryCurve) and g.field == prime]
-
-
-def window_bits(prime: Prime) -> int:
-    """The widest that keeps a table under 64 KiB up to 266 bits, and under 160 KiB above."""
-    return 4 if word_count(prime.bits) <= 7 else 3
-
-
-def window_count(curve: Curve) -> int:
-    return -(-curve.scalar.bits // window_bits(curve.field))
 
 
 def square_root(a: int, p: int) -> int | None:
@@ -100,13 +94,24 @@ class EdwardsForm:
         (x, y), half = point, (self.p + 1) // 2
         return self._words((y + x) * half, (y - x) * half, self.d * x * y)
 
+    def start(self) -> Point:
+        """(2^n - 1)H, for the n bits of the table's windows."""
+        bits = window_count(self.curve) * window_bits(self.curve.field)
+        return self.multiply(2**bits - 1, self.half)
+
+    def starts(self, points: list[Point]) -> list[int]:
+        return _interleaved(map(self.start_words, points))
+
     def table(self) -> list[int]:
-        """Triples as [word][3]: the start (y, x, xy), then each ((y + x)/2, (y - x)/2, dxy)."""
+        """The start (y, x, xy), and then each entry ((y + x)/2, (y - x)/2, dxy)."""
         triples, power = list[list[list[int]]](), self.half
         for _ in range(window_count(self.curve)):
             multiples = odd_multiples(self, power, window_bits(self.curve.field))
             triples += map(self.entry_words, multiples)
             power = self.add(multiples[-1], power)
-        triples.insert(0, self.start_words(self.add(power, self.negate(self.half))))
-        # The last word is padding: vectors load four words where they use three.
-        return [word for triple in triples for three in zip(*triple) for word in three] + [0]
+        return _interleaved([self.start_words(self.add(power, self.negate(self.half))), *triples])
+
+
+def _interleaved(triples: Iterable[list[list[int]]]) -> list[int]:
+    """Each as [word][3]. The last word is padding: vectors load four words where they use three."""
+    return [word for triple in triples for three in zip(*triple) for word in three] + [0]

@@ -29,7 +29,9 @@ def _cost(value: Value) -> Cost:
 # or shuffle, and Zen 5's two cycles for even the simplest.
 TIMING = Timing(3, {"multiply": 2, "shuffle": 2, "carryless": 1}, _cost)
 
-AVX2 = Machine(lanes=4, registers=16, spare_registers=4, timing=TIMING, speller=Vectors)
+AVX2 = Machine(
+    architecture="x86", lanes=4, registers=16, spare_registers=4, timing=TIMING, speller=Vectors
+)
 AVX512_YMM = replace(AVX2, registers=32, write_masks=True, three_way_xor=True)
 AVX512_ZMM = replace(AVX512_YMM, lanes=8)
 IFMA_YMM = replace(AVX512_YMM, factor_bits=IFMA_BITS)
@@ -39,6 +41,7 @@ AVX2_XMM = replace(AVX2, lanes=2)
 AVX512_XMM = replace(AVX512_YMM, lanes=2, registers=16)
 
 MULX = Machine(
+    architecture="x86",
     lanes=1,
     factor_bits=64,
     bit_to_flag=True,

@@ -41,7 +41,7 @@ class Nasm(Speller):
 
     def function(self, body: list[str], frame: int, saved: Sequence[str] = ()) -> list[str]:
         lines = [", ".join([f"FUNCTION {self.program.name}", str(frame), *saved]), *body]
-        lines += ["END_FUNCTION", "section .rodata align=64", "align 64, db 0"]
+        lines += ["END_FUNCTION", "section .rodata align=64", f"align {self.width}, db 0"]
         for lanes, label in self.constants.items():
             words = lanes * (self.program.target.lanes // len(lanes))
             lines.append(f"{label}: dq " + ", ".join(f"{word:#x}" for word in words))

@@ -1,0 +1,85 @@
+"""Multiples of the base on a curve's Edwards form, by the comb that suits the kernel.
+
+Across lanes, eight lanes each sum every eighth window from a table of their own. In halves, the
+packed comb runs twice at once, on each half of the usual table. docs/kernels.md compares them.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+
+from ...c_text import word_count
+from ...formulas import lane_combs
+from ...formulas.combs import window_bits, window_count
+from ...stages.kernel import Kernel
+from ...stages.memory import Constant, Pointer
+from ...stages.values import Words
+from ..comb_across import ROW_BITS, PointInLimbs, comb_across
+from . import stages
+from .edwards import Curve, EdwardsForm, curves_over
+from .kernels import is_small
+
+edwards_form = cache(EdwardsForm)
+
+
+def comb_bits(curve: Curve) -> int:
+    """How many of a scalar's bits the usual table serves."""
+    return window_count(curve) * window_bits(curve.field)
+
+
+def table(curve: Curve) -> Pointer:
+    return Pointer(Constant(f"kummer_{curve.symbol}_table", edwards_form(curve).table))
+
+
+def _goes_across(curve: Curve, kernel: Kernel) -> bool:
+    """With more limbs, a point in each lane takes twice the stack that OpenSSL's own X448 does."""
+    return is_small(curve.field) and (kernel.base or kernel).name == "ifma"
+
+
+def _goes_in_halves(curve: Curve, kernel: Kernel) -> bool:
+    """Halves gain nothing where 512 bits take twice as long as 256."""
+    counts = {window_count(each) for each in curves_over(curve.field)}
+    return kernel.needs == "WIDE_IFMA" and len(counts) == 1 and counts.pop() % 2 == 0
+
+
+def _twice_d(curve: Curve, scalar: Words) -> Words:
+    form, words = edwards_form(curve), word_count(curve.field.bits)
+    return Words.constant(scalar.op, f"{curve.symbol}_twice_d", 2 * form.d % form.p, words)
+
+
+def _across(curve: Curve, scalar: Words) -> PointInLimbs:
+    form, rows = edwards_form(curve), -(-curve.scalar.bits // ROW_BITS)
+    name, limbs = f"kummer_{curve.symbol}_table_across", scalar.op.kernel.layout.limbs
+    entries = Constant(name, lambda: lane_combs.table(form, form.half, rows))
+    shares, join = stages.shares_and_join(curve.field)
+    return comb_across(scalar, rows, limbs, shares, join, entries, _twice_d(curve, scalar))
+
+
+def _in_halves(curve: Curve, scalar: Words) -> PointInLimbs:
+    """The lower windows start from the table's first point, and the upper from the neutral one."""
+    op, form, windows = scalar.op, edwards_form(curve), window_count(curve) // 2
+    starts = Constant(f"kummer_{curve.symbol}_starts", lambda: form.starts([form.start(), (0, 1)]))
+    two_combs, add = stages.two_combs_and_sum(curve.field, windows)
+    point_words = 4 * op.kernel.layout.limbs
+    halves, out = op.scratch("halves", 2 * point_words), op.scratch("sum", point_words)
+    masks = scalar.spread(comb_bits(curve))
+    op.call(two_combs, halves, masks, table(curve), Pointer(starts), windows)
+    op.call(add, out, halves, _twice_d(curve, scalar).at)
+    return PointInLimbs.in_order(out)
+
+
+def multiply_base(curve: Curve, scalars: Words) -> PointInLimbs:
+    """For a scalar in each of the kernel's lanes, of at most the scalar rule's length.
+
+    A Kummer line's base has order 2l: an odd scalar k acts as the even one, k + l.
+    """
+    op, kernel = scalars.op, scalars.op.kernel
+    if _goes_across(curve, kernel):
+        return _across(curve, scalars)
+    if _goes_in_halves(curve, kernel):
+        return _in_halves(curve, scalars)
+    masks = scalars.spread(comb_bits(curve), kernel.lanes)
+    out = op.scratch("sums", 4 * kernel.layout.limbs * kernel.lanes)
+    comb = stages.comb(curve.field, kernel.base or kernel)
+    op.call(comb, out, masks, table(curve), window_count(curve))
+    return PointInLimbs.in_order(out, kernel.lanes)

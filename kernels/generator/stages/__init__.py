@@ -1,0 +1,1 @@
+"""The level above a program: operations, which call compiled stages on scratch memory."""

@@ -1,0 +1,23 @@
+"""Finds the units that the table needs. Each family's unit.py has a function units()."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from importlib import import_module
+
+from .stages.stage import Stage
+from .stages.unit import Unit
+
+FAMILIES = [f"generator.curves.{name}.unit" for name in ("prime", "eddsa", "binary", "fourq")]
+Units = Mapping[str, Callable[[], Unit]]  # by name, each made only if it is wanted
+
+
+def units(architecture: str, families: Iterable[str] = FAMILIES) -> Units:
+    found = (import_module(family).units(architecture) for family in families)
+    return {name: make for family in found for name, make in family.items()}
+
+
+def stages(architecture: str, families: Iterable[str] = FAMILIES) -> Iterator[Stage]:
+    """Every routine of a build: assembly for the architecture, and the portable ones."""
+    for make in units(architecture, families).values():
+        yield from make().stages
