@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from .c_text import word_count
-from .curves.prime.layouts import LAYOUTS
 from .rows import FourQCurve, Group, KummerLine, LadderGroup, Prime, Signature
 
 MAX_KEY_SIZE = 66  # KUMMER_MAX_KEY_SIZE, by which programs size their buffers
@@ -39,11 +38,6 @@ def _of_prime(prime: Prime) -> Iterator[str]:
         yield f"2^{prime.bits} - {prime.offset} is not prime"
     if prime.size % 8 == 1:
         yield "square roots need a prime that is not 1 mod 8"
-    if prime.name not in LAYOUTS:
-        yield "LAYOUTS, in generator/curves/prime/layouts.py, has no limbs for this prime"
-    for limbs, radix, *_ in LAYOUTS.get(prime.name, ()):
-        if not (limbs - 1) * radix < prime.bits <= limbs * radix:
-            yield f"the last of {limbs} limbs of {radix} bits must hold the prime's top bit"
 
 
 def _of_group(group: Group) -> Iterator[str]:

@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
+from ...c_text import split
+from ...ir.program import IFMA_BITS
 from ...rows import Prime
 from ...stages.kernel import LimbLayout
 
-# (limbs, radix) for multipliers of 64, 32 and 52 bits.
-LAYOUTS = {
-    "p2519": ((5, 51), (9, 28), (5, 51)),
-    "p25519": ((5, 51), (9, 29), (5, 51)),
-    "p2663": ((5, 54), (10, 27), (6, 45)),
-    "p44417": ((8, 56), (16, 28), (9, 50)),
-    "p448": ((8, 56), (16, 28), (9, 50)),
-    "p4523": ((8, 57), (16, 29), (9, 51)),
-    "p50645": ((9, 57), (18, 29), (10, 51)),
-    "p51075": ((9, 57), (18, 29), (10, 51)),
-    "p5211": ((9, 58), (18, 29), (11, 48)),
-}
+# For a multiplier of each width. A factor needs room to be a sum, and a column of up to 18 whole
+# products must fit twice that width. IFMA's columns hold halves of products, and have room enough.
+WIDEST_RADIX = {64: 58, 32: 29, IFMA_BITS: 51}
+
+
+def _evenly(prime: Prime, limbs: int) -> LimbLayout:
+    """The least radix gives the least wrap, R^n mod p, and the most room for carries."""
+    return LimbLayout(limbs, -(-prime.bits // limbs))
 
 
 def layout(prime: Prime, factor_bits: int) -> LimbLayout:
-    return LimbLayout(*LAYOUTS[prime.name][(64, 32, 52).index(factor_bits)])
+    """The fewest limbs, as a product's cost goes with the square of their number."""
+    return _evenly(prime, -(-prime.bits // WIDEST_RADIX[factor_bits]))
 
 
 def halved_layout(prime: Prime) -> LimbLayout | None:
-    """For fields/halves.py. The other large primes' wraps are too wide for it."""
-    return {"p448": LimbLayout(10, 45), "p5211": LimbLayout(12, 44)}.get(prime.name)
+    """For fields/halves.py, if a limb times the wrap's halves, c + d t, fits the multiplier.
+
+    With more than two limbs above the fewest, halves would save nothing.
+    """
+    limbs = _evenly(prime, layout(prime, IFMA_BITS).limbs // 2 * 2 + 2)
+    bits = limbs.limbs * limbs.radix
+    wrap = sum(split(2**bits % prime.size, bits // 2, 2))
+    return limbs if limbs.radix + wrap.bit_length() <= IFMA_BITS else None

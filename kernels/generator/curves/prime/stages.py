@@ -80,7 +80,7 @@ def ladder_words(prime: Prime, kernel: Kernel) -> int:
 def ladder(curve: Curve, kernel: Kernel) -> Stage:
     prime, stem = curve.field, f"{curve.symbol}_ladder"
     has_twins = _is_on_eight_lanes(kernel) and is_small(prime)
-    halves = halved_layout(prime) if _is_on_eight_lanes(kernel) else None
+    halves = halved_layout(prime) if _is_on_eight_lanes(kernel) and not has_twins else None
 
     def body(f: PrimeField, settings: tuned.Settings) -> None:
         if not kernel.packed or not isinstance(f, LimbField):
