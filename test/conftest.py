@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.backends import BACKENDS, available_backends, require_backend
-from support.build import BUILD, CHECKING
+from support.build import BUILD
 from support.commands import STOCK, OpenSSL
 from support.tls import self_signed
 
@@ -37,8 +37,6 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
     if (BUILD.directory / "CMakeCache.txt").exists():
         ran = available_backends()
         write(f"backends: {', '.join(ran)}" + (" (IFMA level emulated)" if BUILD.emulated else ""))
-        if CHECKING:
-            write("kernels from the checking build")
         if missing := BACKENDS[len(ran) :]:
             write(f"BACKENDS NOT TESTED HERE: {', '.join(missing)}", red=True, bold=True)
 

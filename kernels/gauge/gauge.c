@@ -43,16 +43,12 @@ static size_t depth_of(const volatile uint64_t *word)
     return (uintptr_t)(painted + PAINTED_WORDS) - (uintptr_t)word + UNSEEN_BYTES;
 }
 
-/*
- * The wipe goes down to the last word `written`. Assembly wipes its own frame, but what C had left
- * there before may stay in that frame's padding. The estimates leave those frames out.
- */
 static void note(const kummer_kernel *kernel, kummer_operation operation,
-                 const volatile uint64_t *written, const volatile uint64_t *not_zero)
+                 const volatile uint64_t *deepest)
 {
-    depths[operation] = depth_of(written);
-    if (depth_of(not_zero) > estimated_depth(kernel, operation) + worst_excess)
-        worst_excess = depth_of(not_zero) - estimated_depth(kernel, operation);
+    depths[operation] = depth_of(deepest);
+    if (depths[operation] > estimated_depth(kernel, operation) + worst_excess)
+        worst_excess = depths[operation] - estimated_depth(kernel, operation);
 }
 
 /* No call is made before the stack is read. */
@@ -62,12 +58,10 @@ static void note(const kummer_kernel *kernel, kummer_operation operation,
             break;                                                                                 \
         paint();                                                                                   \
         WITHIN_REACH_OF_WIPE(kernel->operation(kernel, __VA_ARGS__));                              \
-        const volatile uint64_t *written = painted, *not_zero;                                     \
+        const volatile uint64_t *written = painted;                                                \
         while (*written == PAINT)                                                                  \
             written++;                                                                             \
-        for (not_zero = written; *not_zero == PAINT || *not_zero == 0;)                            \
-            not_zero++;                                                                            \
-        note(kernel, constant, written, not_zero);                                                 \
+        note(kernel, constant, written);                                                           \
     } while (0)
 
 static int deepest_hash(void *size, uint8_t *out, const kummer_span *parts, size_t count)

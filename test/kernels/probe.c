@@ -1,12 +1,9 @@
-/* Opens the kernels to ctypes: kummer.h, each kernel on its own, and modular.h. */
+/* Opens the kernels to ctypes: kummer.h, and each kernel on its own. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "choice.h"
-#include "modular.h"
-
-#include "moduli.h"
 
 #define PROBE(declaration)                                                                         \
     KUMMER_API declaration;                                                                        \
@@ -83,34 +80,10 @@ PROBE(int probe_choice(const kummer_algorithm *algorithm, const char *operation,
     return kernel != NULL ? (int)(kernel - algorithm->kernels) : -1;
 }
 
-PROBE(const modulus *probe_modulus(size_t index))
-{
-    return &moduli[index];
-}
-
 #define REVEAL(function) KUMMER_API __typeof__(function) *const probe_##function = function
 REVEAL(kummer_check_encoding_vartime);
 REVEAL(kummer_respond);
 REVEAL(kummer_kernel_name);
-REVEAL(mod_from_bytes);
-REVEAL(mod_to_bytes);
-REVEAL(mod_is_reduced);
-REVEAL(mod_is_zero);
-REVEAL(mod_equal);
-REVEAL(mod_move_if);
-REVEAL(mod_add);
-REVEAL(mod_sub);
-REVEAL(mod_negate);
-REVEAL(mod_mul);
-REVEAL(mod_enter);
-REVEAL(mod_leave);
-REVEAL(mod_reduce_wide);
-REVEAL(mod_reduce_bytes);
-REVEAL(mod_fold);
-REVEAL(mod_divide);
-#ifdef KUMMER_X86
-REVEAL(mod_divide_avx2);
-#endif
 
 KUMMER_API const size_t probe_signing_key_size = sizeof(kummer_signing_key);
 KUMMER_API const size_t probe_verifying_key_size = sizeof(kummer_verifying_key);

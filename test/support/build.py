@@ -12,9 +12,6 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 
-# If set, the tests call the kernels of the checking build: see kernels/invariant.h.
-CHECKING = "KUMMER_CHECKING" in os.environ
-
 # A sanitizer's report must not pass for a refusal, whose status is 1.
 SANITIZER_STATUS = 86
 

@@ -16,7 +16,7 @@ from model import Refused, Status
 from model.eddsa import shake256
 from model.signatures import Hash, sha512, shake128
 
-from .build import BUILD, CHECKING
+from .build import BUILD
 
 ROWS = {row.name: row for row in table.GROUPS + table.SIGNATURES + table.EDDSA}
 HASHES = {b"SHA512": sha512, b"SHAKE128": shake128, b"SHAKE256": shake256}
@@ -26,9 +26,9 @@ MARGIN = 67  # odd, so that no output is aligned
 
 @cache
 def probe() -> ctypes.CDLL:
-    library = ctypes.CDLL(str(BUILD.program("kernels", "checking.so" if CHECKING else "probe.so")))
+    library = ctypes.CDLL(str(BUILD.program("kernels", "probe.so")))
     returns: dict[Any, str] = {
-        c_void_p: "kummer_find kummer_algorithm_at probe_isolate probe_modulus",
+        c_void_p: "kummer_find kummer_algorithm_at probe_isolate",
         c_char_p: "kummer_name kummer_hash_name kummer_backend_name kummer_status_text "
         "probe_kernel_name probe_kernel_backend probe_operation_name",
         c_size_t: "kummer_private_size kummer_public_size kummer_signature_size kummer_hash_size "

@@ -24,11 +24,8 @@ function(sanitize target list)
   target_link_options(${target} PUBLIC -fsanitize=${list})
 endfunction()
 
-set(kernels batch.c choice.c dispatch.c modular.c
-            prime/exchange.c prime/multiply.c
-            binary/exchange.c binary/points.c
-            fourq/encoding.c fourq/exchange.c fourq/points.c fourq/schnorrq.c)
-list(TRANSFORM kernels PREPEND "${root}/kernels/")
+file(GLOB kernels "${root}/kernels/*batch.c" "${root}/kernels/choice.c" "${root}/kernels/dispatch.c"
+     "${root}/kernels/eddsa/*.c" "${root}/kernels/fourq/*.c")
 add_library(fuzzed STATIC ${provider} ${kernels} ${harness} "${strain}/fuzz/fuzz.c")
 target_link_libraries(fuzzed PUBLIC "${KERNELS}")
 sanitize(fuzzed fuzzer,address,undefined)

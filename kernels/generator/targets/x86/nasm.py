@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from ...ir.program import Block, Lanes, Program, Value
@@ -41,12 +42,23 @@ class Nasm(Speller):
 
     def function(self, body: list[str], frame: int, saved: Sequence[str] = ()) -> list[str]:
         lines = [", ".join([f"FUNCTION {self.program.name}", str(frame), *saved]), *body]
-        lines += ["END_FUNCTION", "section .rodata align=64", f"align {self.width}, db 0"]
+        lines.append("END_FUNCTION")
+        used = set(re.findall(r"\.c\d+", " ".join(body)))
         for lanes, label in self.constants.items():
-            words = lanes * (self.program.target.lanes // len(lanes))
-            lines.append(f"{label}: dq " + ", ".join(f"{word:#x}" for word in words))
+            words = ", ".join(
+                f"{word:#x}" for word in lanes * (self.program.target.lanes // len(lanes))
+            )
+            lines += [f"{label}: dq {words}"] * (label in used)
         return lines
 
 
 def source(routines: Iterable[str]) -> str:
-    return "\n".join(['%include "abi.inc"\n', *routines])
+    """The routines' constants go to one pool. The widest come first, and so all are aligned."""
+    pool: dict[str, str] = {}
+
+    def pooled(definition: re.Match[str]) -> str:
+        return f"{definition[1]} equ {pool.setdefault(definition[2], f'constant{len(pool)}')}"
+
+    code = re.sub(r"(?m)^(\.c\d+): dq (.*)$", pooled, "\n".join(routines))
+    data = [f"{pool[words]}: dq {words}" for words in sorted(pool, key=lambda x: -x.count(","))]
+    return "\n".join(['%include "abi.inc"', "section .rodata align=64", *data, "", code])
