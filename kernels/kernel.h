@@ -40,6 +40,13 @@ struct kummer_kernel {
     size_t batch_minimum; /* fewer items than this go to an earlier kernel */
     size_t batch_maximum; /* longer batches are cut */
 
+    /*
+     * Only generated operations call these, so that kernels which differ in nothing else can share
+     * them. All numbers are in words. `out` gets x and z: of [k]P and [k + 1]P, or of [k]base.
+     */
+    void (*ladder)(uint8_t *out, const uint8_t *k, const uint8_t *x, size_t bits);
+    void (*comb)(uint8_t *out, const uint8_t *k);
+
     /* ---- Groups ---- */
 
     kummer_status (*public_key)(const kummer_kernel *, uint8_t *public_key,

@@ -9,7 +9,7 @@ from typing import Any
 from ..stages.function import name_of
 from ..stages.kernel import Kernel
 from ..stages.memory import Pointer
-from ..stages.operation import Operation
+from ..stages.operation import KERNEL, Operation
 
 Body = Callable[..., None]
 
@@ -36,8 +36,8 @@ def members(
     """Records each entry for one algorithm on one kernel. `scope` is its field's name."""
     found: dict[str, object] = {}
     for each in entries:
-        parameters = "const kummer_kernel *kernel", *each.parameters
+        parameters = KERNEL, *each.parameters
         op = Operation(f"{symbol}_{each.member}_{kernel.name}", kernel, scope, parameters)
         each.body(curve(op), *(Pointer(name_of(p)) for p in each.parameters))
-        found[each.member] = op
+        found |= {each.member: op, **op.members}
     return found

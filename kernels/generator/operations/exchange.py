@@ -34,13 +34,12 @@ def respond(
     """Both of those, with one division. If a denominator is 0, so are both quotients."""
     point, scalar = curve.decode(peer), curve.scalar(private_key)
     (xs, z), (own_xs, own_z) = curve.multiply_both(scalar, point, scalar)
-    with curve.op.shared("finish"):
-        both = Projective([*(x * own_z for x in xs), *(x * z for x in own_xs)], z * own_z).affine()
-        secret, secret_is_neutral = curve.encode(both[: len(xs)], is_public_key=False)
-        key, key_is_neutral = curve.encode(both[len(xs) :], is_public_key=True)
-        (secret_is_neutral | key_is_neutral).refuse("NEUTRAL_RESULT")
-        secret.write(secret_out, curve.row.public_size)
-        key.write(key_out, curve.row.public_size)
+    both = Projective([*(x * own_z for x in xs), *(x * z for x in own_xs)], z * own_z).affine()
+    secret, secret_is_neutral = curve.encode(both[: len(xs)], is_public_key=False)
+    key, key_is_neutral = curve.encode(both[len(xs) :], is_public_key=True)
+    (secret_is_neutral | key_is_neutral).refuse("NEUTRAL_RESULT")
+    secret.write(secret_out, curve.row.public_size)
+    key.write(key_out, curve.row.public_size)
 
 
 @entry("const uint8_t *peer")

@@ -18,6 +18,7 @@ from .memory import Buffer, Count, Pointer
 from .stage import Stage, word_stage
 
 Argument = Pointer | Count
+KERNEL = "const kummer_kernel *kernel"
 
 
 class Operation:
@@ -32,6 +33,7 @@ class Operation:
         owner = "batch->" * ("const kummer_batch *batch" in parameters)
         self.is_batch = bool(owner) or "kummer_status *statuses" in parameters
         self.statuses, self.count = f"{owner}statuses", f"{owner}count"
+        self.members: dict[str, Operation] = {}
         self.depth = 0  # of blocks
         self._steps: list[Step] = []
         self._item: str | None = None
@@ -42,8 +44,8 @@ class Operation:
 
     @cached_property
     def function(self) -> Function:
-        is_member = "const kummer_kernel *kernel" in self.parameters
-        return Function(self.name, self.parameters, self._steps, is_member and not self.is_batch)
+        returns_status = KERNEL in self.parameters and not self.is_batch
+        return Function(self.name, self.parameters, self._steps, returns_status)
 
     def statement(self, template: str, *arguments: Argument, callee: Stage | None = None) -> None:
         """A line of C, with a {} for each argument."""
@@ -58,6 +60,12 @@ class Operation:
 
     def copy(self, to: Pointer, source: Pointer, words: int) -> None:
         self.statement("memcpy({}, {}, {});", to, source, 8 * words)
+
+    def relocate(self, result: Pointer, to: Pointer) -> None:
+        """Has the last stage that was given `result` put it at `to` instead, which saves a copy."""
+        step = next(step for step in reversed(self._steps) if result in step.arguments)
+        assert step.callee and result == step.arguments[0]
+        step.arguments = [to, *step.arguments[1:]]
 
     def clear(self, to: Pointer, words: int) -> None:
         self.statement("memset({}, 0, {});", to, 8 * words)
@@ -76,6 +84,15 @@ class Operation:
     def call(self, stage: Stage, *arguments: Argument) -> None:
         template = f"{stage.name}({', '.join(['{}'] * len(arguments))});"
         self.statement(template, *arguments, callee=stage)
+
+    def call_member(self, member: str, callee: Operation, *arguments: Argument) -> None:
+        """Calls it through this member of kernel.h, which it then fills. Kernels that differ in
+        nothing else share the caller.
+        """
+        name = f"kernel->{member}" if KERNEL in self.parameters else callee.name
+        self.members[member] = callee
+        template = f"{name}({', '.join(['{}'] * len(arguments))});"
+        self._steps.append(Step(template, arguments, self.depth, callee.function))
 
     def compute(
         self, stem: str, meaning: str, body: Callable[[Program], None], **arguments: Argument

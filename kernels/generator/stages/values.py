@@ -127,13 +127,14 @@ class Words:
         word = Words(self.op, self.at.at(index // 64, 8), 1)
         return word.test(f"{self.op.scope}_bit{index % 64}", f"bit {index % 64} is set", formula)
 
-    def spread(self, bits: int, lanes: int = 1) -> Pointer:
+    def spread(self, bits: Count, lanes: int = 1) -> Pointer:
         """As ladders and combs read scalars: [bit][lane] of bytes that are 0 or 0xFF.
 
         The other lanes' numbers follow this one. There are rows for `bits` bits, and one above.
         """
-        op, rounds = self.op, min(word_count(bits + 1), self.count)
-        assert bits <= 64 * rounds
+        op, rounds = self.op, word_count(bits) if isinstance(bits, int) else f"({bits} + 63) / 64"
+        most = rounds if isinstance(rounds, int) else self.count
+        assert most <= self.count
 
         def body(ir: Program) -> None:
             def one_word(_: list[Value]) -> list[Value]:
@@ -145,7 +146,7 @@ class Words:
             ir.loop("count", [], one_word, {"a": 8, "masks": 64 * lanes})
             ir.store("masks", 0, ir.zero)
 
-        masks = op.scratch("masks", 8 * lanes * rounds + 1)
+        masks = op.scratch("masks", 8 * lanes * most + 1)
         stem = f"{op.scope}_spread{self.count}x{lanes}" if lanes > 1 else f"{op.scope}_spread"
         meaning = "masks[bit][lane] = 0 or 0xFF, for `count` words of a[lane]; then a word of 0."
         op.compute(stem, meaning, body, masks=masks, a=self.at, count=rounds)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ...c_text import word_count
 from ...fields.prime import PrimeRing
 from ...fields.residues import Projective, Residue
 from ...rows import KummerLine, MontgomeryCurve
 from ...stages.memory import Count, Pointer
-from ...stages.operation import Operation
+from ...stages.operation import Argument, Operation
 from ...stages.values import Array, Mask, Words
 from ..comb_across import PointInLimbs
 from ..curve import Affine, Curve, Products, clamp
@@ -24,6 +25,7 @@ class PrimeCurve(Curve[Residue]):
     def __init__(self, op: Operation, row: KummerLine | MontgomeryCurve) -> None:
         self.field = PrimeRing(op, row.field)
         super().__init__(op, row, self.field)
+        self._longest_scalar = max(row.scalar.bits, 8 * row.public_size)
 
     # ---- Bytes ----
 
@@ -60,7 +62,7 @@ class PrimeCurve(Curve[Residue]):
         """Whether the scalar rule's factor takes it to the neutral point, or to 0 / 0."""
         factor = self.row.scalar.factor
         scalar = Words.constant(self.op, f"{self.row.symbol}_factor", factor, 1)
-        (x,), z = self.product(self.ladder(scalar, lambda _: point, factor.bit_length()))
+        (x,), z = self.ladder(scalar, point, factor.bit_length())[0]
         if isinstance(self.row, KummerLine):
             return (x * self.row.b2).equals(z * self.row.a2)
         return z.is_zero()
@@ -68,16 +70,30 @@ class PrimeCurve(Curve[Residue]):
     # ---- Scalar multiplication ----
 
     def multiply(self, scalar: Words, point: Residue) -> Projective:
-        return self.product(self.ladder(scalar, lambda _: point))
+        return self.ladder(scalar, point, self.row.scalar.bits)[0]
+
+    def ladder(self, scalar: Words, point: Residue, bits: int) -> list[Projective]:
+        """[k]P and [k + 1]P, for a scalar k of at most `bits` bits."""
+        own = self._member("ladder", "const uint8_t *scalar", "const uint8_t *x", "size_t bits")
+        longest = Words(own.op, Pointer("scalar"), word_count(self._longest_scalar))
+        limbs = own._ladders(longest, lambda _: own.field.at(Pointer("x")), "bits")
+        products = [own._from_ladder(limbs, following) for following in (False, True)]
+        return self._call("ladder", own, products, scalar.at, point.at, bits)
 
     def multiply_base(self, scalar: Words) -> Projective:
-        return self._from_edwards(fixed_base.multiply_base(self.row, scalar))
+        own = self._member("comb", "const uint8_t *scalar")
+        point = fixed_base.multiply_base(self.row, Words(own.op, Pointer("scalar"), scalar.count))
+        return self._call("comb", own, [own._from_edwards(point)], scalar.at)[0]
 
     def multiply_lanes(self, scalars: Array[Words], points: Array[Residue]) -> Products:
-        out = self.ladder(scalars[0], points.__getitem__)
-        return lambda lane: self.product(out.at(lane, 8))
+        if self.lanes == 1:
+            return super().multiply_lanes(scalars, points)
+        limbs = self._ladders(scalars[0], points.__getitem__, self.row.scalar.bits)
+        return lambda lane: self._from_ladder(limbs.at(lane, 8))
 
     def multiply_base_lanes(self, scalars: Array[Words]) -> Products:
+        if self.lanes == 1:
+            return super().multiply_base_lanes(scalars)
         sums = fixed_base.multiply_base(self.row, scalars[0])
         return lambda lane: self._from_edwards(sums, lane)
 
@@ -92,25 +108,48 @@ class PrimeCurve(Curve[Residue]):
         out = self.op.scratch("products", 2 * words)
         both = stages.ladder_and_comb(row, kernel)
         self.op.call(both, out, masks, x0, comb_masks, fixed_base.table(row))
-        return self.product(out), self._from_edwards(PointInLimbs.in_order(out.at(words, 8)))
+        return self._from_ladder(out), self._from_edwards(PointInLimbs.in_order(out.at(words, 8)))
 
-    def _ladder_inputs(self, scalars: Words, points: ByLane, bits: int) -> tuple[Pointer, Pointer]:
+    # ---- Between words and the kernel's limbs ----
+
+    def _member(self, name: str, *parameters: str) -> PrimeCurve:
+        """This curve in a function of the kernel's own, whose first parameter is `out`."""
+        name = f"{self.row.symbol}_whole_{name}_{self.kernel.name}"
+        op = Operation(name, self.kernel, self.op.scope, ["uint8_t *out", *parameters])
+        return PrimeCurve(op, self.row)
+
+    def _call(
+        self, member: str, own: PrimeCurve, points: list[Projective], *arguments: Argument
+    ) -> list[Projective]:
+        """Ends that function with these points in `out`, and calls it."""
+        out, size = (
+            self.op.scratch(member, 2 * len(points) * self.field.words),
+            8 * self.field.words,
+        )
+        for i, coordinate in enumerate(c for (x,), z in points for c in (x, z)):
+            own.op.relocate(coordinate.at, Pointer("out").at(i, size))
+        self.op.call_member(member, own.op, out, *arguments)
+        starts = (out.at(i, 2 * size) for i in range(len(points)))
+        return [Projective([self.field.at(at)], self.field.at(at + size)) for at in starts]
+
+    def _ladder_inputs(
+        self, scalars: Words, points: ByLane, bits: Count
+    ) -> tuple[Pointer, Pointer]:
         """The masks of the scalars' top bit, and the points' limbs."""
         lanes, layout = self.lanes, self.kernel.layout
         limbs = self.op.scratch("x0", layout.limbs * lanes)
         with self.op.loop(lanes) as lane:
             self.field.to_limbs(limbs.at(lane, 8), points(lane), layout, lanes)
-        return scalars.spread(bits, lanes).at(bits - 1, lanes), limbs
+        return scalars.spread(bits, lanes).at(bits, lanes) + -lanes, limbs
 
-    def ladder(self, scalars: Words, points: ByLane, bits: int = 0) -> Pointer:
-        """The limbs of [k]P and [k + 1]P in each lane, where k has `bits` bits or the rule's."""
-        bits = bits or self.row.scalar.bits
+    def _ladders(self, scalars: Words, points: ByLane, bits: Count) -> Pointer:
+        """The limbs of [k]P and [k + 1]P in each lane."""
         masks, x0 = self._ladder_inputs(scalars, points, bits)
         out = self.op.scratch("products", stages.ladder_words(self.row.field, self.kernel))
         self.op.call(stages.ladder(self.row, self.kernel), out, masks, x0, bits)
         return out
 
-    def product(self, out: Pointer, following: bool = False) -> Projective:
+    def _from_ladder(self, out: Pointer, following: bool = False) -> Projective:
         """[k]P from a ladder's limbs, or the `following` multiple."""
         firsts = (out.at(2 * following + i, 8 * self.lanes) for i in range(2))
         x, z = (self.field.from_limbs(at, self.kernel.layout, 4 * self.lanes) for at in firsts)
@@ -123,7 +162,6 @@ class PrimeCurve(Curve[Residue]):
             self.field.from_limbs(c.at(lane, 8), layout, point.stride) for c in (point.y, point.z)
         )
         if isinstance(row, KummerLine):
-            with self.op.shared("to_line"):
-                a4, b4, yy = row.a2**2, row.b2**2, y * y
-                return Projective([(a4 - b4) * (z * z) + b4 * yy], row.a2 * row.b2 * yy)
+            a4, b4, yy = row.a2**2, row.b2**2, y * y
+            return Projective([(a4 - b4) * (z * z) + b4 * yy], row.a2 * row.b2 * yy)
         return Projective([y + z], z - y if fixed_base.edwards_form(row).sign == 1 else y - z)

@@ -46,15 +46,13 @@ class Legendre(PrimeCurve, FullPoints):
         """
         x, y, coordinate = self._read_point(point)
         size, mu = self.row.public_size, self.mu
-        out = self.ladder(Words.read(self.op, scalar, size), lambda _: coordinate, 8 * size)
-        multiple, following = self.product(out), self.product(out, following=True)
-        with self.op.shared("recover"):
-            new_x, is_neutral = self._abscissa(multiple)
-            is_neutral.refuse("NEUTRAL_RESULT")
-            sum_x, is_negation = self._abscissa(following)
-            both = x * new_x
-            chord = (both + mu) * (x + new_x) - (mu + mu + 2) * both - (x - new_x).squared() * sum_x
-            return [new_x.canonical(), is_negation.select(-y, chord / (y + y)).canonical()]
+        multiple, following = self.ladder(Words.read(self.op, scalar, size), coordinate, 8 * size)
+        new_x, is_neutral = self._abscissa(multiple)
+        is_neutral.refuse("NEUTRAL_RESULT")
+        sum_x, is_negation = self._abscissa(following)
+        both = x * new_x
+        chord = (both + mu) * (x + new_x) - (mu + mu + 2) * both - (x - new_x).squared() * sum_x
+        return [new_x.canonical(), is_negation.select(-y, chord / (y + y)).canonical()]
 
     def point_to_key(self, point: Pointer) -> Words:
         return self._read_point(point)[2].canonical()
@@ -62,9 +60,8 @@ class Legendre(PrimeCurve, FullPoints):
     def point_from_key(self, key: Pointer, is_odd: Mask) -> list[Words]:
         coordinate = self.decode(key)
         self.has_small_order(coordinate).refuse("SMALL_ORDER")
-        with self.op.shared("lift"):
-            x, _ = self._abscissa(Projective([coordinate], self.field.constant(1)))
-            cubic = self._cubic(x)
-            y = self.field.square_root(cubic).canonical()
-            (y * y).equals(cubic).require("NOT_ON_CURVE")
-            return [x.canonical(), (y.bit(0) ^ is_odd).select(-y, y).canonical()]
+        x, _ = self._abscissa(Projective([coordinate], self.field.constant(1)))
+        cubic = self._cubic(x)
+        y = self.field.square_root(cubic).canonical()
+        (y * y).equals(cubic).require("NOT_ON_CURVE")
+        return [x.canonical(), (y.bit(0) ^ is_odd).select(-y, y).canonical()]
