@@ -40,7 +40,9 @@ class Ladder(Group):
         return coordinate
 
     def scalar(self, private: bytes) -> int:
-        k = number(private)
+        return self.clamp(number(private))
+
+    def clamp(self, k: int) -> int:
         if self.rule:
             return self.factor * (2**self.rule.top + k % 2**self.rule.free)
         return (k & -self.factor) % 2**self.bits | 2 ** (self.bits - 1)

@@ -6,7 +6,8 @@
     induction   runs a routine's entry, one arbitrary round of each loop, and its exit
     domains/    give each term its bounds, and a linear form in which carries are unknowns
     algebra     turns such forms into polynomials over the field, if every carry cancels
-    contracts/  say, for each routine, which polynomials those must be
+    exact       proves a small stage's integers, with `solver` (z3) and `remainders`
+    contracts/  say, for each routine, which polynomials or integers its result must be
     theorem     puts these together for one routine, and `command` for a library
 
 No step samples or guesses an answer. Where a rule is too weak, a right routine is refused.

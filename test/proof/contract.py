@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from .fields import Element, Field
@@ -18,7 +18,7 @@ class Buffer:
 
     Word i is at most limits[i mod len(limits)]: that is assumed of what the routine reads, and
     proved of what it writes. A buffer that is written overlaps no other, except that one named
-    in `may_be` may be the very same.
+    in `may_be` may be the very same. With a `stride`, the words between its own are not part of it.
     """
 
     name: str
@@ -26,6 +26,13 @@ class Buffer:
     start: Public | int = 0
     limits: Sequence[int] = (WORD,)
     may_be: Collection[str] = ()
+    stride: int = 1
+
+    @property
+    def offsets(self) -> range:
+        """Of its words, if its size is fixed."""
+        assert isinstance(self.start, int) and isinstance(self.end, int)
+        return range(self.start, self.end, 8 * self.stride)
 
 
 class Input(Buffer):
@@ -38,9 +45,20 @@ class Masks(Buffer):
 
     copies: int = 1
 
+    @property
+    def offsets(self) -> range:
+        return range(super().offsets.start, super().offsets.stop, self.copies)
+
 
 class Output(Buffer):
     """Words that hold junk at first."""
+
+
+@dataclass(frozen=True)
+class MaskOutput(Output):
+    """It gets bits, in the form of Masks."""
+
+    copies: int = 1
 
 
 class InPlace(Input, Output):
@@ -103,3 +121,34 @@ class Contract:
     loops: Sequence[Loop] = ()
     lanes: int = 1
     point_size: int | Sequence[int] = 0
+
+
+@dataclass(frozen=True)
+class Exact:
+    """The outputs are result(*inputs), wherever assumes(*inputs) is true.
+
+    Both are plain formulas on integers, in which a truth is 0 or 1. They get the arguments that are
+    read, in order: an Input as one number, Masks as the number that has those bits, and COUNT. The
+    result is such a number too, or the list of its words or bits; or a tuple, for several outputs.
+    """
+
+    serves: Collection[str]
+    arguments: Sequence[Buffer | Public]
+    result: Callable[..., Any]
+    assumes: Callable[..., Any] = lambda *inputs: True
+    counts: Collection[int] = (1,)  # all that COUNT may be
+
+    def arguments_at(self, count: int) -> list[Buffer | int]:
+        assert count in self.counts
+
+        def fixed(size: Public | int) -> int:
+            return Public.of(size).at(0, count)
+
+        return [
+            replace(a, start=fixed(a.start), end=fixed(a.end)) if isinstance(a, Buffer) else count
+            for a in self.arguments
+        ]
+
+
+def where(bit: Any, if_set: Any, if_clear: Any) -> Any:
+    return if_clear + bit * (if_set - if_clear)

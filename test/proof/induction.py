@@ -124,8 +124,5 @@ def trace(machine: Machine, code: list[Instruction], counts: Sequence[Public | i
         loops.append(Induction(state, *views))
         machine = head.machine(rounds, Public())
         machine.run(straight[i])
-    try:
-        machine.check_return()
-    except Refusal as refusal:
-        raise Refusal(refusal.claim, code[-1]) from None
+    machine.check_return(code[-1])
     return Trace(first, loops, machine)

@@ -36,6 +36,8 @@ MEANINGS: dict[str, Callable[[int, int], int]] = {
     "mul": operator.mul,
     "clmul": carryless_product,
     "equal": lambda a, b: int(a == b),
+    "less": lambda a, b: int(a < b),
+    "mod": operator.mod,
     "wrap": lambda a, bits: a % 2**bits,
     "carry": operator.rshift,
     "low": lambda a, bits: a % 2**bits,
@@ -125,6 +127,11 @@ def is_table(a: Value) -> bool:
     return isinstance(a, int) or (isinstance(a, Term) and a.is_table)
 
 
+def is_product_of_unknowns(a: Term) -> bool:
+    """Neither factor is a constant, or a single bit."""
+    return a.op == "mul" and all(isinstance(x, Term) and x.width > 1 for x in a.args)
+
+
 def width(a: Value) -> int:
     if isinstance(a, Term):
         return a.width
@@ -137,7 +144,12 @@ def leaf(op: str, name: Hashable, bits: int = 64, *args: int) -> Value:
     return Term.made[op, name]
 
 
-def cone(roots: Iterable[Value], known: Container[Term] = ()) -> list[Term]:
+def origin(junk: Term) -> Hashable:
+    """The cell that held it."""
+    return junk.name[0] if isinstance(junk.name, tuple) else junk.name
+
+
+def cone(roots: Iterable[Value], known: Container[Any] = ()) -> list[Term]:
     """The terms that the roots are made of, arguments first, without looking into known ones."""
     found: dict[Term, None] = {}
     waiting = [(root, False) for root in roots]
@@ -229,9 +241,11 @@ def _width_of(op: str, a: Value, b: Value) -> int:
         return width(a) + width(b)
     if op == "and":
         return min(width(a), width(b))
-    if op in ("sub", "equal"):
+    if op in ("sub", "equal", "less"):
         return SIGNED if op == "sub" else 1
     assert isinstance(b, int)
+    if op == "mod":
+        return b.bit_length()
     if op in ("wrap", "low"):
         return min(width(a), b)
     return width(a) + b if op == "shl" or width(a) >= SIGNED else max(width(a) - b, 0)
@@ -258,7 +272,7 @@ def _with_constant(op: str, a: Term, k: int) -> Value | None:
         return 0
     if op == "and" and k >= 0 and k & k + 1 == 0:
         return low(a, k.bit_length())
-    if k == 0 and op != "equal":
+    if k == 0 and op not in ("equal", "less"):
         return 0 if op in ("mul", "clmul", "wrap", "low") else a
     if op not in ("low", "shr"):
         return None
@@ -276,6 +290,15 @@ def _with_constant(op: str, a: Term, k: int) -> Value | None:
 def _on_terms(op: str, a: Value, b: Value) -> Value | None:
     if a is b and op in ("sub", "xor", "and", "or"):
         return 0 if op in ("sub", "xor") else a
+    if op == "add" and isinstance(b, Term) and b.op == "mul" and width(b.args[0]) == 1:
+        bit, change = b.args  # a + bit (x - a) is a choice
+        if (
+            is_table(bit)
+            and isinstance(change, Term)
+            and change.op == "sub"
+            and change.args[1] is a
+        ):
+            return select(bit, change.args[0], a)
     if op == "xor":
         for x, y in (a, b), (b, a):
             if isinstance(x, Term) and x.op == "xor" and y in x.args:
@@ -290,7 +313,8 @@ def _operation(op: str) -> Callable[[Value, Value], Value]:
     return lambda a, b: apply(op, a, b)
 
 
-add, sub, mul, clmul, equal = map(_operation, ("add", "sub", "mul", "clmul", "equal"))
+add, sub, mul, clmul = map(_operation, ("add", "sub", "mul", "clmul"))
+equal, less = map(_operation, ("equal", "less"))
 low, shr, shl, and_, or_, xor = map(_operation, ("low", "shr", "shl", "and", "or", "xor"))
 
 
@@ -314,6 +338,10 @@ def join(parts: Iterable[Value], bits: int) -> Value:
     for i, part in enumerate(parts):
         whole = or_(whole, shl(part, bits * i))
     return whole
+
+
+def signed(word: Value, bits: int = 64) -> Value:
+    return sub(word, shl(shr(word, bits - 1), bits))
 
 
 def insert(word: Value, part: Value, start: int, bits: int) -> Value:

@@ -6,15 +6,15 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from . import terms
+from . import exact, terms
 from .algebra import Algebra, Uncancelled, Vector, add_multiple
-from .contract import Case, Contract, Elements, Output, Place
+from .contract import Case, Contract, Elements, Exact, Output, Place
 from .domains.base import Domain
 from .domains.carryless import Carryless
 from .domains.integers import Integers
 from .fields import Polynomial
 from .induction import Induction, trace
-from .machines.base import Cells, Instruction, Machine
+from .machines.base import Cells, Footprint, Instruction, Machine
 from .refusal import Refusal
 from .terms import Public, Term, Value
 
@@ -22,18 +22,28 @@ ATTEMPTS = 12  # at a loop's invariant
 
 
 def prove(
-    contract: Contract,
+    contract: Contract | Exact,
     architecture: type[Machine],
     code: list[Instruction],
     constants: Callable[[int, int], bytes],
-) -> None:
+) -> Footprint:
     Term.made.clear()
-    machine = architecture(contract.arguments, constants)
-    run = trace(machine, code, [loop.rounds for loop in contract.loops])
-    domain: Domain[Any] = Carryless() if contract.field.is_binary else Integers()
+    footprint = Footprint(features=set().union(*map(architecture.features, code)))
+    if isinstance(contract, Exact):
+        assert contract.counts
+        for count in contract.counts:
+            machine = architecture(contract.arguments_at(count), constants, footprint)
+            exact.prove(contract, machine, code, count)
+    else:
+        _prove_in_a_field(contract, architecture(contract.arguments, constants, footprint), code)
+    return footprint
 
+
+def _prove_in_a_field(contract: Contract, machine: Machine, code: list[Instruction]) -> None:
+    run = trace(machine, code, [loop.rounds for loop in contract.loops])
     views = [run.last, *(view for loop in run.loops for view in (loop.before, loop.after))]
     live = _live_state(run.loops, [v.cells[c] for v in views for c in _promised_cells(contract)])
+    domain: Domain[Any] = Carryless() if contract.field.is_binary else Integers(live)
     for loop in run.loops:
         _find_invariant(domain, {word: loop.state[word] for word in loop.state if word in live})
 

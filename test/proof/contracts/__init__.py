@@ -9,9 +9,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import TypeVar
 
-from ..contract import Contract
+from ..contract import Contract, Exact
 
-Maker = TypeVar("Maker", bound=Callable[..., Contract | None])
+Maker = TypeVar("Maker", bound=Callable[..., Contract | Exact | None])
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Table:
 
 
 TABLES: dict[str, Table] = {}  # by symbol
-_MAKERS: list[tuple[str, Callable[..., Contract | None]]] = []
+_MAKERS: list[tuple[str, Callable[..., Contract | Exact | None]]] = []
 
 
 def routines(pattern: str) -> Callable[[Maker], Maker]:
@@ -37,7 +37,7 @@ def routines(pattern: str) -> Callable[[Maker], Maker]:
     return register
 
 
-def contract_of(name: str) -> Contract | None:
+def contract_of(name: str) -> Contract | Exact | None:
     for pattern, maker in _MAKERS:
         if (match := re.fullmatch(pattern, name)) and (contract := maker(*match.groups())):
             return contract

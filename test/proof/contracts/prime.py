@@ -9,8 +9,10 @@ lane, as [limb][element][lane], with limbs of any size. `masks` is [bit][lane].
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
+from generator.curves.prime.kernels import kernels
+from generator.rows import Prime
 from model import GROUPS, edwards, number
 from model.ladders import Kummer, Montgomery
 
@@ -22,22 +24,17 @@ from . import TABLES, Table, routines
 
 CURVES = {g.row.symbol: g for g in GROUPS.values() if isinstance(g, Kummer | Montgomery)}
 
-# The limbs and their radix, by the bits of the prime and of the kernel's multiplier. These are
-# hints: under a wrong one the proof fails.
+# The bits of each kernel's multiplier.
 MULTIPLIERS = {"portable": 64, "avx2": 32, "avx512": 32, "ifma": 52, "intel": 52, "neon": 32}
 WHOLE_WORDS = ("a64", "mulx")
-LIMBS = {
-    251: {64: (5, 51), 32: (9, 28), 52: (5, 51)},
-    255: {64: (5, 51), 32: (9, 29), 52: (5, 51)},
-    266: {64: (5, 54), 32: (10, 27), 52: (6, 45)},
-    444: {64: (8, 56), 32: (16, 28), 52: (9, 50)},
-    448: {64: (8, 56), 32: (16, 28), 52: (9, 50)},
-    452: {64: (8, 57), 32: (16, 29), 52: (9, 51)},
-    506: {64: (9, 57), 32: (18, 29), 52: (10, 51)},
-    510: {64: (9, 57), 32: (18, 29), 52: (10, 51)},
-    521: {64: (9, 58), 32: (18, 29), 52: (11, 48)},
-}
 KERNEL = rf"({'|'.join([*MULTIPLIERS, *WHOLE_WORDS])})(?:x(\d))?"
+
+
+@cache
+def _hints(curve: Kummer | Montgomery) -> dict[str, tuple[int, int]]:
+    """The generator's limbs and radix for each kernel. Under wrong ones, the proof fails."""
+    assert isinstance(curve.row.field, Prime)
+    return {k.name: (k.layout.limbs, k.layout.radix) for k in kernels(curve.row.field)}
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,7 @@ class Layout:
     @staticmethod
     def of(curve: Kummer | Montgomery, kernel: str, lanes: str | None) -> Layout:
         words = -(-curve.bits // 64), 64
-        count, radix = words if kernel in WHOLE_WORDS else LIMBS[curve.bits][MULTIPLIERS[kernel]]
+        count, radix = _hints(curve).get(f"{kernel}x{lanes}" if lanes else kernel, words)
         return Layout(prime_field(curve.p), count, radix, int(lanes or 1))
 
     @property

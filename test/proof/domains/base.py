@@ -106,7 +106,7 @@ class Domain(ABC, Generic[N]):
     def _evaluate(self, term: Term) -> N:
         op, args = term.op, term.args
         if op == "junk":
-            cell = term.name[0] if isinstance(term.name, tuple) else term.name
+            cell = terms.origin(term)
             raise Refusal(f"the result depends on {cell}, which was not set", self.instruction)
         if op in ("input", "state"):
             return self.unknown(args[0] if op == "input" else self.state_limits[term])

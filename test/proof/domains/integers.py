@@ -8,19 +8,25 @@ quotient that nothing cancels.
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Container, Hashable
 from math import gcd
 
+from .. import solver, terms
+from ..terms import Term, Value
 from . import intervals
 from .base import ONE, Atom, Chosen, Defined, Domain, Form, Product
 from .intervals import ZERO, Floor, Number, Remainder, combine, is_carry, is_overflow
 
 Split = tuple[Number, Number]  # the quotient and the remainder
+NEARBY = 300  # the terms that the solver sees, when it is asked about a carry
 
 
 class Integers(Domain[Number]):
-    def __init__(self) -> None:
+    """`live` is the terms that matter, and is a hint: a carry that is not there must be 0."""
+
+    def __init__(self, live: Container[Value] | None = None) -> None:
         super().__init__()
+        self.live = live
         # Equal numbers share these, by whichever instructions they came about.
         self.choices: dict[Hashable, Chosen] = {}
         self.factors: dict[Hashable, Defined] = {}
@@ -83,6 +89,35 @@ class Integers(Domain[Number]):
         if mask != 2**end - 2**start:
             return None
         return self._split(self._split(a, start)[0], end - start)[1].times(2**start)
+
+    # ---- Carries that intervals cannot rule out ----
+
+    def _evaluate(self, term: Term) -> Number:
+        number = super()._evaluate(term)
+        if term.op != "wrap" or self.live is None:
+            return number
+        whole, bits = self._number(term.args[0]), term.args[1]
+        if (
+            whole.low >= 0
+            and any(map(is_carry, whole.form))
+            and terms.carry(*term.args) not in self.live
+        ):
+            lost = self._overflow(whole, bits)[0].form
+            if lost.keys() & self.suspects.keys() and self._fits(term.args[0], bits):
+                self._account_for(lost)
+                return whole.within(0, 2**bits - 1).named()
+        return number
+
+    def _fits(self, total: Term, bits: int) -> bool:
+        """Asks the solver. Products, and whatever came long before, are known by their bounds."""
+        nearby = set(sorted(terms.cone([total]), key=lambda term: term.serial)[-NEARBY:])
+        edge = {arg for term in nearby for arg in term.args if isinstance(arg, Term)} - nearby
+        edge |= {t for t in nearby if t.op == "state" or terms.is_product_of_unknowns(t)}
+        ordered = sorted(edge, key=lambda term: term.serial)
+        limits: dict[Value, int] = {
+            t: self.known[t].high for t in ordered if self.known[t].low >= 0
+        }
+        return solver.is_linear_and_true(terms.less(total, 2**bits), limits)
 
     # ---- Products ----
 

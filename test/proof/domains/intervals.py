@@ -187,6 +187,10 @@ def _along_carries(form: Form, scale: int, known: Form) -> Iterator[tuple[int, i
         yield -(-low >> shift), high >> shift
 
 
+def along_all_carries(form: Form) -> tuple[int, int]:
+    return _common(list(islice(_along_carries(form, 0, {}), FAR)))
+
+
 def fits(form: Form, bits: int) -> bool:
     """Tries harder than tightened() to show that the form is from 0 to 2^bits - 1."""
     low, high = _by_cases(form)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from .. import terms
@@ -17,6 +17,8 @@ from ..terms import Public, Term, Value
 # what aligning it gave.
 STACK, FRAME, LIBRARY = "stack", "frame", "library"
 BRANCH = "branch"  # a loop's last instruction puts here a value that is 0 when the loop ends
+PAGE = 4096  # the least that a guard page covers
+DEEPEST_STACK = 16 * PAGE
 
 M = TypeVar("M", bound="Machine")
 
@@ -33,6 +35,14 @@ class Instruction:
 
     def __str__(self) -> str:
         return f"at {self.address:#x}, `{self.text}`"
+
+
+@dataclass
+class Footprint:
+    """A routine may leave secrets in its `stack`, and in any register that it need not keep."""
+
+    features: set[str] = field(default_factory=set)  # that it needs, as kernels/cpu.h names them
+    stack: int = 0  # the bytes below the stack pointer on entry
 
 
 class Cells(dict[Hashable, Value]):
@@ -60,7 +70,10 @@ class Machine(ABC):
     widest = 64  # the most bits that a cell can hold
 
     def __init__(
-        self, arguments: Sequence[Buffer | Public], constants: Callable[[int, int], bytes]
+        self,
+        arguments: Sequence[Buffer | Public | int],
+        constants: Callable[[int, int], bytes],
+        footprint: Footprint | None = None,
     ) -> None:
         self.buffers = {a.name: a for a in arguments if isinstance(a, Buffer)}
         self.constants = constants  # reads the library's read-only bytes
@@ -71,11 +84,18 @@ class Machine(ABC):
         self.last_round = Public()  # ROUND is anything from 0 to this
         self.aligned_at: int | None = None  # FRAME is less than 64 bytes below STACK + this
         self.writers: dict[Public, object] = {}  # for messages
+        self.footprint = footprint or Footprint()  # which forks share
+        self.touched = 0  # the depth of the deepest store to the stack
 
     @staticmethod
     @abstractmethod
     def decode(code: Any, address: int) -> list[Instruction]:
         """All of a routine. It must refuse any change of flow but a loop and the last return."""
+
+    @staticmethod
+    def features(instruction: Instruction) -> set[str]:
+        """What it needs beyond the architecture's first CPUs."""
+        return set()
 
     def fork(self: M) -> M:
         other = copy(self)
@@ -85,10 +105,36 @@ class Machine(ABC):
     def run(self, instructions: Iterable[Instruction]) -> None:
         for instruction in instructions:
             Term.running[0] = instruction
+            pointer = self.cells[self.stack_pointer]
             try:
                 instruction.meaning(self, *instruction.operands)
+                if self.cells[self.stack_pointer] is not pointer:
+                    self.follow_stack_pointer()
             except Refusal as refusal:
                 raise Refusal(refusal.claim, instruction) from None
+
+    # ---- The stack ----
+
+    def _depth(self, address: Public) -> int:
+        """Without what aligning added, which never reaches into another page."""
+        return -address.offset - ((self.aligned_at or 0) if address.base == FRAME else 0)
+
+    def follow_stack_pointer(self) -> None:
+        """A signal's handler may run at any time, and overwrite what lies below it."""
+        pointer = self.cells[self.stack_pointer]
+        is_on_stack = isinstance(pointer, Public) and pointer.base in (STACK, FRAME)
+        if not isinstance(pointer, Public) or not is_on_stack or pointer.offset > 0:
+            raise Refusal("memory: the stack pointer leaves the routine's own stack")
+        if pointer.per_round or pointer.per_count:
+            raise Refusal("memory: the stack pointer must not move from round to round")
+        if self._depth(pointer) > min(self.touched + PAGE, DEEPEST_STACK):
+            raise Refusal("memory: the stack is too deep, or steps over a page")
+        depth = self._depth(pointer) + 63 * (pointer.base == FRAME)
+        self.footprint.stack = max(self.footprint.stack, depth)
+        floors = {base: Public.of(self._extent(base)[0]).offset for base in (STACK, FRAME)}
+        for cell in self.cells:
+            if isinstance(cell, Public) and cell.offset < floors.get(cell.base, cell.offset):
+                self.cells[cell] = terms.leaf("junk", (cell, "released"))
 
     def align_stack(self) -> None:
         """Rounds the stack pointer down to a multiple of 64."""
@@ -104,10 +150,10 @@ class Machine(ABC):
         if base in self.buffers:
             return self.buffers[base].start, self.buffers[base].end
         pointer = self.cells[self.stack_pointer]
-        if base == STACK and self.aligned_at is not None:
-            return self.aligned_at, 0
         if isinstance(pointer, Public) and pointer.base == base and base in (STACK, FRAME):
             return pointer - Public(base), 0
+        if base == STACK and self.aligned_at is not None:
+            return self.aligned_at, 0
         return 0, 0
 
     def _check(self, address: Value, size: int, writing: bool) -> Public:
@@ -131,6 +177,9 @@ class Machine(ABC):
             for count in 1, MAX_COUNT:
                 if min(room.at(0, count), room.at(self.last_round.at(0, count), count)) < 0:
                     raise Refusal(f"memory: {size} bytes at {address} may be out of bounds")
+        apart = 8 * self.buffers[address.base].stride if address.base in self.buffers else 8
+        if apart > 8 and (not is_fixed or address.offset % apart + size > 8):
+            raise Refusal(f"memory: {size} bytes at {address} lie between the buffer's words")
         return address
 
     def _check_not_overwritten(self, address: Public, size: int) -> None:
@@ -163,6 +212,8 @@ class Machine(ABC):
 
     def store(self, address: Value, size: int, words: Sequence[Value]) -> None:
         at = self._check(address, size, writing=True)
+        if at.base in (STACK, FRAME):
+            self.touched = max(self.touched, self._depth(at))
         if at.offset % 8 or size % 8:
             start = self._start_in_word(at, size)
             at -= start
@@ -181,13 +232,9 @@ class Machine(ABC):
 
     # ---- The return ----
 
-    def check_return(self) -> None:
+    def check_return(self, last: Instruction) -> None:
         if self.cells[self.stack_pointer] != Public(STACK):
-            raise Refusal("the stack pointer is not restored")
+            raise Refusal("the stack pointer is not restored", last)
         for cell in self.preserved_cells:
             if self.cells[cell] is not terms.leaf("junk", cell):
-                raise Refusal(f"{cell} is not restored")
-        for cell, value in self.cells.items():
-            on_stack = isinstance(cell, Public) and cell.base in (STACK, FRAME)
-            if on_stack and any(t.op in ("input", "state", "choice") for t in terms.cone([value])):
-                raise Refusal(f"memory: a secret may be left at {cell}")
+                raise Refusal(f"{cell} is not restored", last)

@@ -10,13 +10,13 @@ import json
 import subprocess
 import sys
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
 from .. import terms
 from ..refusal import Refusal
-from ..terms import Value, add, join, low, shr, wrap
+from ..terms import Term, Value, add, carry, join, low, shr, signed, sub, wrap
 from .base import BRANCH, Instruction, Machine
 
 KERNELS = Path(__file__).resolve().parents[3] / "kernels"
@@ -101,6 +101,11 @@ class Portable(Machine):
 
     def _operation(self, entry: Entry, lanes: range, argument: Callable[[str], int]) -> None:
         op, detail = entry["op"], entry["detail"]
+        if op in (*WIDE, "carry", "high_word"):
+            if len(lanes) > 1 or entry["bits"] > 64:
+                _unknown()
+            self._wide(entry)
+            return
         args = [[self.cells[arg, i] for i in lanes] for arg in entry["args"]]
         for i in lanes:
             if op.startswith(("load", "store")):
@@ -108,8 +113,20 @@ class Portable(Machine):
                 result = self._access(op, address, i, *(arg[i] for arg in args))
             else:
                 result = _result(op, detail, args, i)
-            is_arithmetic = op in ("add", "sub", "mul")
-            self.cells[entry["id"], i] = (wrap if is_arithmetic else low)(result, entry["bits"])
+            self.cells[entry["id"], i] = (wrap if op in ARITHMETIC else low)(result, entry["bits"])
+
+    def _wide(self, entry: Entry) -> None:
+        """The operations on words that have a second result, which C works out in 128 bits."""
+        op, args = entry["op"], [self.cells[arg, 0] for arg in entry["args"]]
+        if op in WIDE:
+            whole = self.cells[entry["id"], "wide"] = WIDE[op](*args)
+            result = wrap(whole)
+        else:
+            whole = self.cells[entry["args"][0], "wide"]
+            is_borrow = isinstance(whole, Term) and whole.op == "sub"
+            above = sub(0, carry(whole)) if is_borrow and op == "carry" else carry(whole)
+            result = low(above, 1 if op == "carry" else 64)
+        self.cells[entry["id"], 0] = result
 
     def _access(self, op: str, address: Value, lane: int, stored: Value = 0) -> Value:
         size, stride = ACCESSES.get(op) or _unknown()
@@ -129,7 +146,15 @@ ACCESSES = {
     "load_mask": (1, 0),
     "load_masks": (1, 1),
     "store": (8, 8),
+    "store_bytes": (8, 8),
     "store_double": (16, 8),
+}
+ARITHMETIC = {"add": add, "sub": sub, "mul": terms.mul, "mul_words": terms.mul}
+WIDE: dict[str, Callable[..., Value]] = {
+    "add_words": lambda *words: reduce(add, words),
+    "sub_words": lambda *words: reduce(sub, words),
+    "mul_wide": terms.mul,
+    "mul_add_signed": lambda x, y, a, b: add(join([x, y], 64), terms.mul(signed(a), signed(b))),
 }
 
 
@@ -141,15 +166,28 @@ def _result(op: str, detail: Any, args: list[list[Value]], lane: int) -> Value:
     if op == "carryless":
         return shr(terms.clmul(args[0][detail[0]], args[1][detail[1]]), 64 * lane)
     a, *others = (arg[lane] for arg in args)
-    if op in ("add", "sub", "mul", "and", "or", "xor"):
+    if op in ARITHMETIC:
+        return ARITHMETIC[op](a, *others)
+    if op in ("and", "or", "xor"):
         return terms.apply(op, a, *others)
+    if op == "shift_right_signed":
+        return wrap(shr(signed(low(a, 64)), detail))
+    if op == "funnel":
+        return terms.or_(shr(a, detail), terms.shl(low(others[0], detail), 64 - detail))
     if op == "select":
-        return terms.pick(
-            others[0], lambda m: others[1] if m == terms.WORD else _unknown() if m else a
-        )
+        return terms.select(_bit_of(others[0]), others[1], a)
     if op in ("shift_left", "shift_left_word"):
         return terms.shl(a, detail)
     return shr(a, detail) if op == "shift_right" else _unknown()
+
+
+def _bit_of(mask: Value) -> Value:
+    """Of a word that is plainly all ones or zero: one that was given so, or is 0 minus a bit."""
+    if isinstance(mask, Term) and mask.op == "wrap" and mask.args[1] == 64:
+        negative = mask.args[0]
+        if negative.op == "sub" and negative.args[0] == 0 and terms.width(negative.args[1]) == 1:
+            return negative.args[1]
+    return terms.pick(mask, lambda m: m & 1 if m in (0, terms.WORD) else _unknown())
 
 
 def _unknown() -> Any:

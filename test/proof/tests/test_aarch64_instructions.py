@@ -20,7 +20,7 @@ pytestmark = pytest.mark.any_openssl
 
 # <a|b> is each of a and b. x0 points at the cells, and M is the place of some that are memory.
 SAMPLES = """
-<add|adds|adc|adcs|sub|subs|sbc|sbcs|and|orr|eor|mul|umulh> x1, <x1|x2|xzr>, <x2|x3|xzr>
+<add|adds|adc|adcs|sub|subs|sbc|sbcs|and|orr|eor|mul|umulh|smulh> x1, <x1|x2|xzr>, <x2|x3|xzr>
 <add|adds|adcs|sub|subs|sbcs|and|orr|eor|mul> w1, w2, w3
 <add|adds|sub|subs> x1, x2, <#0|#1|#4095|#3, lsl #12>
 <add|sub|and|orr|eor> x1, <x2|xzr>, x3, <lsl|lsr> <#1|#32|#63>
@@ -28,7 +28,7 @@ SAMPLES = """
 add x1, x2, x2, lsl <#1|#4>
 cmp x1, <x2|#0|#7>
 mov <x1, x2|x1, xzr|w1, w2|x1, #19|x1, #-19|w1, #-19>
-<lsl|lsr> <x1, x2|w1, w2>, <#1|#29>
+<lsl|lsr|asr> <x1, x2|w1, w2>, <#1|#29>
 csel x1, x2, <x3|xzr>, <eq|ne|cs|cc>
 umull x1, w2, <w2|w3>
 umaddl x1, w2, w3, <x1|x3>

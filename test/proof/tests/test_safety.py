@@ -5,6 +5,7 @@ import pytest
 from proof import theorem
 from proof.contract import Contract, Input, Loop, Masks, Output, limbs
 from proof.fields import prime_field
+from proof.machines.base import Footprint
 from proof.machines.x86 import X86
 from proof.refusal import Refusal
 from proof.terms import COUNT, ROUND
@@ -39,7 +40,6 @@ ROUTINE = """
     mov rax, [rsp]
     mov [rdi], rax
     ; exit
-    mov qword [rsp], 0 ; wipe
     mov rbx, [rbp - 8]
     leave
     ret
@@ -72,7 +72,9 @@ STEADY = "stmxcsr [rsp + 8]\nldmxcsr [rel steady]\n"
 
 
 def prove(code):
-    theorem.prove(CONTRACT, X86, X86.decode(code[:-4], 0), lambda at, size: code[at : at + size])
+    return theorem.prove(
+        CONTRACT, X86, X86.decode(code[:-4], 0), lambda at, size: code[at : at + size]
+    )
 
 
 @pytest.mark.parametrize(
@@ -80,6 +82,22 @@ def prove(code):
 )
 def test_the_routine_is_proved(extra, nasm):
     prove(nasm(ROUTINE.replace("; entry", extra)))
+
+
+@pytest.mark.parametrize(
+    ("extra", "features", "frame"),
+    [
+        ("", set(), 64),
+        ("mulx r9, r9, rax\nsub rsp, 640\nadd rsp, 640", {"BMI"}, 704),
+        ("vpaddq ymm0, ymm0, ymm0", {"AVX2"}, 64),
+        ("{evex} vpaddq ymm0, ymm0, ymm0", {"AVX512"}, 64),
+        ("vpclmulqdq ymm0, ymm0, ymm0, 0", {"VPCLMUL"}, 64),
+        ("adcx r9, rax", {"ADX"}, 64),
+    ],
+)
+def test_the_footprint_has_what_a_round_uses(extra, features, frame, nasm):
+    """Above the frame lie two registers, and up to 63 bytes that align it."""
+    assert prove(nasm(ROUTINE.replace("; body", extra))) == Footprint(features, 16 + 63 + frame)
 
 
 @pytest.mark.parametrize(
@@ -114,8 +132,25 @@ def test_the_routine_is_proved(extra, nasm):
         ("; body", "mov rax, [r9]", "address may depend"),
         ("; body", "vmovdqa ymm0, [rsp + 16]", "not be aligned"),
         ("; body", "mov [rdi], rax", "is read after"),
-        ("mov qword [rsp], 0 ; wipe", "", "secret may be left"),
-        ("mov qword [rsp], 0 ; wipe", "mov dword [rsp], 0", "secret may be left"),
+        ("sub rsp, 64", "lea rsp, [rdi - 64]", "leaves the routine's own stack"),
+        ("; body", "mov r9, rsp\nmov rsp, rdi\nmov rsp, r9", "leaves the routine's own stack"),
+        ("; body", "add rsp, 128\nsub rsp, 128", "leaves the routine's own stack"),
+        ("; body", "add rsp, 64\nsub rsp, 64", "was not set"),
+        ("; body", "mov r9, rsp\nlea rsp, [rbp - 8]\nmov rsp, r9", "was not set"),
+        ("mov rbx, [rbp - 8]\n    leave", "leave\nmov rbx, [rsp - 16]", "out of bounds"),
+        ("sub rsp, 64", "sub rsp, 1 << 30", "too deep"),
+        ("sub rsp, 64", "times 2 sub rsp, 4096", "steps over a page"),
+        ("sub rsp, 64", "%rep 17\nsub rsp, 4096\nmov [rsp], rbp\n%endrep", "too deep"),
+        ("leave", "o16 leave", "unknown"),
+        ("ret", "db 0x66\nret", "unknown"),
+        ("ret", "ret 8", "unknown"),
+        ("jnz .round", "db 0x66\njnz .round", "unknown"),
+        ("dec rcx", "dec rcx\nbt rax, 1", "branch may depend"),
+        ("dec rcx", "dec rcx\nimul r9, rax", "branch may depend"),
+        ("jnz .round", "jpo .round", "unknown"),
+        ("; exit", "cmovs rdi, rsi", "unknown"),
+        ("; body", "imul r9, rax\nmov r9d, 0\nadox r9, r9\nmov r9, [rsp + r9]", "may depend"),
+        ("; entry", STEADY + "lfence\nvpmuludq ymm0, ymm0, ymm0\nldmxcsr [rsp + 8]", "must end"),
         ("mov rbx, [rbp - 8]", "", "rbx is not restored"),
         ("leave", "mov rbp, [rbp]", "stack pointer is not restored"),
         ("; exit", "ret", "only return"),

@@ -33,6 +33,7 @@ lea <rax|eax>, [rcx + <rdx|4 * rdx|rdx - 77|0x12345>]
 <cmovb|cmovae|cmove|cmovne|adcx|adox|imul> <rax, rcx|rax, M|eax, ecx>
 <neg|not|inc|dec> <rax|eax|qword M>
 mulx <rax, rcx|rax, rax|rdx, rax>, <rdx|rcx|M>
+imul <rcx|rax|rdx|qword M>
 imul rax, <rcx|M>, <19|-3|121666>
 <shl|shr|sar|bt|btr|bts> <rax|eax|qword M>, <1|13|31>
 <shl|shr|sar|bt|btr|bts> rax, <32|63>
@@ -45,6 +46,7 @@ VEX = """
 <vpsllq|vpsrlq|vpsrldq|vpslldq> V0, V1, <0|1|8|13|16|63|64>
 <vmovdqu|vmovdqa> <V0, V1|V0, M|M, V1>
 vmovq <xmm0, <rax|xmm1|M>|<rax|M>, xmm1>
+vpextrq <rax|M>, xmm1, <0|1>
 <vpbroadcastb|vpbroadcastq|vpmovsxbq> V0, <xmm1|M>
 <vpblendd|vshufpd> V0, V1, <V2|M>, #
 vpblendvb V0, V1, <V2|M>, V3

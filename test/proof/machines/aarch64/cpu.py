@@ -70,6 +70,12 @@ class Aarch64(Machine):
                 raise Refusal("a routine must end with its only return", instruction)
         return decoded
 
+    @staticmethod
+    def features(instruction: Instruction) -> set[str]:
+        has_vectors = any(isinstance(operand, Vector) for operand in instruction.operands)
+        needs = {"NEON": has_vectors, "PMULL": str(instruction.text).startswith("pmull")}
+        return {feature for feature in needs if needs[feature]}
+
     def address(self, operand: Memory | int) -> Value:
         """A number is the place of a constant, which the instruction gives relative to itself."""
         if isinstance(operand, int):

@@ -141,6 +141,11 @@ def umulh(cpu: Aarch64, to: Register, a: Register, b: Register) -> None:
     cpu.set(to, carry(mul(cpu.get(a), cpu.get(b))))
 
 
+@means("smulh")
+def smulh(cpu: Aarch64, to: Register, a: Register, b: Register) -> None:
+    cpu.set(to, wrap(carry(mul(terms.signed(cpu.get(a)), terms.signed(cpu.get(b))))))
+
+
 # ---- Bits ----
 
 
@@ -161,6 +166,13 @@ def shift(direction: int, cpu: Aarch64, to: Register, a: Register, bits: Source)
     shifted = Register(a.name, a.bits, direction * bits)
     base, factor = _as_multiple(cpu, shifted) if direction > 0 else (cpu.get(a), 0)
     cpu.set(to, cpu.get(shifted) if base == cpu.get(a) else wrap(mul(base, factor), to.bits))
+
+
+@means("asr")
+def asr(cpu: Aarch64, to: Register, a: Register, bits: Source) -> None:
+    if not isinstance(bits, int):
+        raise Refusal("a shift by a register is not modelled")
+    cpu.set(to, wrap(shr(terms.signed(cpu.get(a), a.bits), bits), a.bits))
 
 
 means("lsl")(partial(shift, 1))

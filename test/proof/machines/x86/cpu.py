@@ -26,6 +26,15 @@ def _names(module: Any) -> dict[int, str]:
 
 
 MNEMONICS, REGISTERS, KINDS = _names(iced.Mnemonic), _names(iced.Register), _names(iced.OpKind)
+CPUID, CODES = _names(iced.CpuidFeature), _names(iced.Code)
+# Every x86-64 CPU has these, or takes ENDBR64 for a NOP.
+BASELINE = {"intel8086", "intel186", "intel286", "intel386", "intel486", "x64", "cmov", "sse"}
+BASELINE |= {"sse2", "multibytenop", "cet_ibt"}
+FEATURES = dict.fromkeys(("avx512f", "avx512vl", "avx512dq", "avx512bw"), "AVX512")
+FEATURES |= {"bmi1": "BMI", "bmi2": "BMI", "avx": "AVX2", "avx512_ifma": "IFMA"}
+FEATURES |= {"pclmulqdq": "PCLMUL", "vpclmulqdq": "VPCLMUL"}
+# The other encodings of these keep only 16 bits of a pointer, on AMD's CPUs at least.
+WHOLE_POINTERS = {"retnq", "leaveq", "jne_rel8_64", "jne_rel32_64"}
 
 
 @dataclass(frozen=True)
@@ -64,12 +73,18 @@ class X86(Machine):
 
     @staticmethod
     def decode(code: bytes, address: int) -> list[Instruction]:
-        raws = list(iced.Decoder(64, code, ip=address))
+        raws = list(iced.Decoder(64, code, iced.DecoderOptions.AMD, ip=address))
         decoded = [_decode(raw) for i, raw in enumerate(raws) if not _skips_padding(raws, i)]
         for instruction in decoded:
             if (instruction.meaning is MEANINGS["ret"]) != (instruction is decoded[-1]):
                 raise Refusal("a routine must end with its only return", instruction)
         return decoded
+
+    @staticmethod
+    def features(instruction: Instruction) -> set[str]:
+        assert isinstance(instruction.text, iced.Instruction)
+        names = {CPUID[number] for number in instruction.text.cpuid_features()} - BASELINE
+        return {FEATURES.get(name, name.upper()) for name in names}
 
     def address(self, operand: Memory) -> Value:
         total: Value = Public(LIBRARY) if operand.base == "rip" else 0
@@ -173,7 +188,7 @@ def _with_public_mask(meaning: Callable[..., None], mask: str) -> Callable[..., 
 
 def _skips_padding(raws: list[iced.Instruction], i: int) -> bool:
     """Whether it jumps over nothing but NOPs, and so does nothing. Any other jump is refused."""
-    if not raws[i].is_jmp_short:
+    if CODES[raws[i].code] != "jmp_rel8_64":
         return False
     for raw in raws[i + 1 :]:
         if raw.ip == raws[i].near_branch_target or MNEMONICS[raw.mnemonic] != "nop":
@@ -187,6 +202,8 @@ def _decode(raw: iced.Instruction) -> Instruction:
         has_prefix = raw.has_lock_prefix or raw.has_rep_prefix or raw.has_repne_prefix
         if mnemonic not in MEANINGS or has_prefix or (raw.has_segment_prefix and mnemonic != "nop"):
             raise Refusal("the instruction is unknown to the prover")
+        if mnemonic in ("ret", "leave", "jne") and CODES[raw.code] not in WHOLE_POINTERS:
+            raise Refusal("this form of the instruction is unknown to the prover")
         meaning = MEANINGS[mnemonic]
         operands = [_operand(raw, i) for i in range(raw.op_count) if mnemonic != "nop"]
         if raw.has_op_mask:

@@ -33,9 +33,8 @@ def nothing(cpu: X86) -> None:
 
 
 @means("ret")
-def ret(cpu: X86, popped: int = 0) -> None:
-    if popped:
-        raise Refusal("the stack pointer is not restored")
+def ret(cpu: X86) -> None:
+    pass
 
 
 @means("jne")
@@ -162,10 +161,14 @@ def mulx(cpu: X86, high: Register, to: Register, source: Operand) -> None:
 
 @means("imul")
 def imul(cpu: X86, to: Register, *sources: Operand) -> None:
-    if not sources:
-        raise Refusal("the signed product of two words is not modelled")
-    a, b = (to, *sources)[-2:]
-    cpu.set(to, wrap(mul(cpu.get(a), cpu.get(b, to.bits)), to.bits))
+    if sources:
+        a, b = (to, *sources)[-2:]
+        cpu.set(to, wrap(mul(cpu.get(a), cpu.get(b, to.bits)), to.bits))
+    elif to.bits == 64:
+        product = mul(terms.signed(cpu.cells["rax"]), terms.signed(cpu.get(to)))
+        cpu.cells.update({"rax": wrap(product), "rdx": wrap(carry(product))})
+    else:
+        raise Refusal("a write to part of a register is not modelled")
     set_flags(cpu, cf=None, of=None, nonzero=None)
 
 
@@ -219,7 +222,9 @@ for name in "shl", "shr", "sar", "shld", "shrd":
 
 @means("bt")
 def bt(cpu: X86, word: Target, position: Operand) -> None:
-    set_flags(cpu, cf=field(cpu.get(word), _position(word, position, 0), 1), of=None)
+    """Intel's manual has it keep ZF, but AMD's does not."""
+    bit = field(cpu.get(word), _position(word, position, 0), 1)
+    set_flags(cpu, cf=bit, of=None, nonzero=None)
 
 
 def bt_and_write(bit: int, cpu: X86, to: Target, position: Operand) -> None:

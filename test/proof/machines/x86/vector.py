@@ -45,6 +45,8 @@ def ldmxcsr(cpu: X86, source: Memory) -> None:
     value, callers = cpu.get(source), terms.leaf("junk", "mxcsr")
     if value not in (STEADY_MXCSR, low(callers, 32)):
         raise Refusal("MXCSR must be the caller's, or 0x1FBF")
+    if cpu.cells["mxcsr"] == STEADY_MXCSR and cpu.cells["multiplying"] != 0:
+        raise Refusal("constant time: a fence must end the multiplications before MXCSR changes")
     cpu.cells["mxcsr"] = value if value == STEADY_MXCSR else callers
     cpu.cells["steady"] = 0
 
@@ -52,6 +54,7 @@ def ldmxcsr(cpu: X86, source: Memory) -> None:
 @means("lfence")
 def lfence(cpu: X86) -> None:
     cpu.cells["steady"] = int(cpu.cells["mxcsr"] == STEADY_MXCSR)
+    cpu.cells["multiplying"] = 0
 
 
 @means("vzeroupper")
@@ -69,6 +72,7 @@ def wordwise(operation: Callable[..., Value], cpu: X86, to: Vector, *sources: Op
 def multiply(operation: Callable[..., Value], cpu: X86, to: Vector, a: Vector, b: Operand) -> None:
     if cpu.cells["steady"] != 1:
         raise Refusal("constant time: a multiplication needs MXCSR at 0x1FBF, and then a fence")
+    cpu.cells["multiplying"] = 1
     wordwise(operation, cpu, to, to, a, b)
 
 
@@ -208,6 +212,11 @@ def vmovq(cpu: X86, to: Register | Vector | Memory, source: Operand) -> None:
         cpu.set(to, cpu.get(source))
     else:
         cpu.write(to, [cpu.get(source)])
+
+
+@means("vpextrq")
+def vpextrq(cpu: X86, to: Register | Memory, source: Vector, index: int) -> None:
+    cpu.set(to, cpu.read(source)[index % 2])
 
 
 def kmov(bits: int, cpu: X86, to: Register | Memory, source: Operand) -> None:
