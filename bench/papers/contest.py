@@ -11,7 +11,7 @@ from pathlib import Path
 
 from generator.c_text import array, split
 from generator.curves.binary.__main__ import CURVES
-from generator.curves.binary.curve import Curve
+from generator.curves.binary.weierstrass import Curve
 from generator.curves.binary.routines import Kernel, Routine
 from generator.rows import BinaryKummerLine
 from generator.targets import assemble

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from generator.curves.binary.curve import WINDOW_BITS
+from generator.curves.binary.weierstrass import WINDOW_BITS
 from model import GROUPS, Status, octets
 from support.kernels import Algorithm, each_kernel, outcome
 

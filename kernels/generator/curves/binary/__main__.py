@@ -14,8 +14,8 @@ from ...rows import BinaryEdwardsCurve, BinaryKummerLine
 from ...table import GF251, GROUPS
 from ...targets import architectures, c
 from . import routines
-from .curve import WINDOW_BITS, Curve, window_count
-from .polynomials import Field
+from .weierstrass import WINDOW_BITS, Curve, window_count
+from ...fields.polynomials import Field
 
 WORDS = 4
 FIELD = Field(GF251)

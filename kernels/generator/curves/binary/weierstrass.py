@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...rows import BinaryEdwardsCurve, BinaryKummerLine, ScalarRule
-from .polynomials import Field
+from ...fields.polynomials import Field
 
 Point = tuple[int, int]
 

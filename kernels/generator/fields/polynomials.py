@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...rows import BinaryField
+from ..rows import BinaryField
 
 
 class Field:

@@ -5,7 +5,7 @@
 #ifndef KUMMER_BINARY_CARRYLESS_H
 #define KUMMER_BINARY_CARRYLESS_H
 
-#include "field.h"
+#include "binary/field.h"
 #include "portable.h"
 
 #define EVERY_FOURTH UINT64_C(0x1111111111111111)
