@@ -2,10 +2,9 @@
  * Carry-less products of words, for the portable routines. They need integer multiplication to take
  * constant time.
  */
-#ifndef KUMMER_BINARY_CARRYLESS_H
-#define KUMMER_BINARY_CARRYLESS_H
+#ifndef KUMMER_CARRYLESS_H
+#define KUMMER_CARRYLESS_H
 
-#include "binary/field.h"
 #include "portable.h"
 
 #define EVERY_FOURTH UINT64_C(0x1111111111111111)
@@ -30,6 +29,18 @@ static uint128 word_product(uint64_t a, uint64_t b)
             columns ^= (uint128)((a ^ low) & EVERY_FOURTH << j) * (b & EVERY_FOURTH << (i - j) % 4);
         product ^= (columns & ((uint128)kept << 64 | kept)) ^ (uint128)low * (b & kept);
     }
+    return product;
+}
+
+/* The same with a public constant, which the compiler turns into shifts. */
+INLINE uint128 word_times_constant(uint64_t word, uint16_t constant)
+{
+    uint128 product = 0;
+
+#pragma GCC unroll 16
+    for (unsigned i = 0; i < 16; i++)
+        if (constant >> i & 1)
+            product ^= (uint128)word << i;
     return product;
 }
 

@@ -6,6 +6,8 @@
 #include "secret.h"
 #include "words.h"
 
+typedef uint64_t word_pair __attribute__((vector_size(sizeof(uint128))));
+
 INLINE uint64_t load_word(const uint8_t *place)
 {
     uint64_t word;
@@ -20,6 +22,14 @@ INLINE uint128 load_double(const uint8_t *place)
 
     memcpy(&number, place, sizeof number);
     return number;
+}
+
+INLINE word_pair load_pair(const uint8_t *place)
+{
+    word_pair pair;
+
+    memcpy(&pair, place, sizeof pair);
+    return pair;
 }
 
 INLINE uint64_t load_mask(const uint8_t *place)
@@ -42,12 +52,15 @@ INLINE void store_double(uint8_t *place, uint128 number)
     memcpy(place, &number, sizeof number);
 }
 
+INLINE void store_pair(uint8_t *place, word_pair pair)
+{
+    memcpy(place, &pair, sizeof pair);
+}
+
 /* As a vector, so that a table's scan stays in vector registers where there are any. */
 INLINE uint128 select_double(uint64_t mask, uint128 if_set, uint128 if_clear)
 {
-    typedef uint64_t pair __attribute__((vector_size(sizeof(uint128))));
-
-    return (uint128)((pair)if_clear ^ (mask & ((pair)if_set ^ (pair)if_clear)));
+    return (uint128)((word_pair)if_clear ^ (mask & ((word_pair)if_set ^ (word_pair)if_clear)));
 }
 
 #endif

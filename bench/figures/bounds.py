@@ -63,7 +63,7 @@ def _loops(build: Path, backend: str) -> Iterator[tuple[str, str, str, float]]:
     yield "BKL251", "derive", f"binary_ladder_{binary}", binary_rounds
     if backend == "ifma":
         yield "FourQ", "derive", "fourq_walk_ifma", DIGITS - 1  # the top digit starts the sum
-        yield "BKL251", "derive-batch", "binary_ladder_ifmax4", binary_rounds / 4
+        yield "BKL251", "derive-batch", "binary_four_ladders_gfni", binary_rounds / 4
     lanes = 4 if backend == "avx2" else 8
     for group in (LADDERS[name] for name in PRIME_CURVES[:2]):
         function = f"{group.symbol}_ladder_{backend}x{lanes}"

@@ -1,11 +1,10 @@
 /* Every list of kernels in this folder. */
 #include "isolate.h"
 
-extern const kernel_list kummer_bitsliced_widths[], kummer_fourq_windows[], kummer_binary_contest[],
-    kummer_mulx_ladders[];
+extern const kernel_list kummer_binary_contest[], kummer_fourq_windows[], kummer_mulx_ladders[];
 
-const kernel_list *const kummer_papers[] = {kummer_bitsliced_widths, kummer_fourq_windows,
+const kernel_list *const kummer_papers[] = {kummer_binary_contest, kummer_fourq_windows,
 #ifdef KUMMER_X86
-                                            kummer_binary_contest, kummer_mulx_ladders,
+                                            kummer_mulx_ladders,
 #endif
                                             NULL};

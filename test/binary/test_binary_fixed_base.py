@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from generator.curves.binary.weierstrass import WINDOW_BITS
+from generator.formulas.binary import WINDOW_BITS
 from model import GROUPS, Status, octets
 from support.kernels import Algorithm, each_kernel, outcome
 
@@ -36,13 +36,9 @@ def test_low_bits_may_be_clear(kernel):
 
 @each_generator
 def test_every_digit_in_every_window(kernel):
-    """A digit depends on its window and on the top bit of the one below."""
-    windows = 2**250 // (2**WINDOW_BITS - 1)
-    every_other = 2**250 // (4**WINDOW_BITS - 1)
-    scalars = [digit * windows << 2 for digit in range(2**WINDOW_BITS)]
-    for mask in every_other, every_other << WINDOW_BITS:
-        scalars += [scalar ^ mask << WINDOW_BITS + 1 for scalar in scalars[: 2**WINDOW_BITS]]
-    check(kernel, [scalar % 2**256 for scalar in scalars], by_ladder)
+    """Windows start at bit 1."""
+    ones = 2**250 // (2**WINDOW_BITS - 1)
+    check(kernel, [digit * ones << 1 for digit in range(2**WINDOW_BITS)], by_ladder)
 
 
 @each_kernel(["BKL251"], "public_key", "public_key_batch")

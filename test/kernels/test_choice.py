@@ -74,9 +74,9 @@ def test_a_missing_feature_costs_only_the_kernels_that_need_it(features, backend
         (CPUS["Zen 3"], "vpclmul", "vpclmul"),
         (CPUS["Zen 4"], "zen4", "zen4"),
         (CPUS["Zen 5"], "zen5", "zen5"),
-        (CPUS["Sapphire Rapids"], "ifma", "ifma"),
+        (CPUS["Sapphire Rapids"], "gfni", "gfni"),
         (CPUS["Zen 5"].replace("GFNI", ""), "vpclmul", "vpclmul"),
-        (CPUS["Ice Lake"], "icelake", "ifma"),
+        (CPUS["Ice Lake"], "icelake", "gfni"),
         ("AVX2 BMI PCLMUL VPCLMUL AVX512", "avx512", "avx512"),  # the same, under a ceiling
     ],
 )
@@ -114,7 +114,7 @@ def test_some_cpu_picks_each_kernel_in_the_product(name):
 
 def test_rivals_reach_the_tests_and_not_the_product():
     def bitsliced(path):
-        return set(re.findall(r"kummer_bbk251_(\d+)$", run("nm", path).text, re.MULTILINE))
+        return set(re.findall(r"bbk251_(\d+)_product", run("nm", path).text))
 
     listed = {label[-3:] for label, _ in kernels_of("BKL251") if label.startswith("bbk251")}
     assert listed >= ({"256", "512"} if "avx2" in available_backends() else {"128"})

@@ -23,6 +23,7 @@ class Field:
     constant: Callable[[int], Element]  # in a binary field, bit i is the coefficient of t^i
     is_binary: bool = False
     i: Element = None  # the root of -1 in GF(p^2)
+    is_bitsliced: bool = False  # each bit of a word is an element of its own, in GF(2)
 
 
 @cache

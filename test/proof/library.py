@@ -17,7 +17,8 @@ from .refusal import Refusal
 ARCHITECTURES: dict[str, type[Machine]] = {"EM_X86_64": X86, "EM_AARCH64": Aarch64}
 # An assembly routine's name has its kernel's in it. A test compares this with the build's objects.
 ASSEMBLY = re.compile(
-    r"kummer_\w+_(avx2|avx512|ifma|intel|mulx|vpclmul|zen[45]|x86|a64|neon|pmull|aarch64)(x\d+)?"
+    r"kummer_\w+"
+    r"_(avx2|avx512|gfni|ifma|intel|mulx|vpclmul|zen[45]|x86|a64|neon|pmull|aarch64)(x\d+)?"
 )
 
 

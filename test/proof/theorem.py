@@ -10,6 +10,7 @@ from . import exact, terms
 from .algebra import Algebra, Uncancelled, Vector, add_multiple
 from .contract import Case, Contract, Elements, Exact, Output, Place
 from .domains.base import Domain
+from .domains.bitsliced import Bitsliced
 from .domains.carryless import Carryless
 from .domains.integers import Integers
 from .fields import Polynomial
@@ -44,6 +45,7 @@ def _prove_in_a_field(contract: Contract, machine: Machine, code: list[Instructi
     views = [run.last, *(view for loop in run.loops for view in (loop.before, loop.after))]
     live = _live_state(run.loops, [v.cells[c] for v in views for c in _promised_cells(contract)])
     domain: Domain[Any] = Carryless() if contract.field.is_binary else Integers(live)
+    domain = Bitsliced() if contract.field.is_bitsliced else domain
     for loop in run.loops:
         _find_invariant(domain, {word: loop.state[word] for word in loop.state if word in live})
 

@@ -1,7 +1,7 @@
 """GF(2^m), for m up to 256, on carry-less products of words.
 
 An element is any polynomial in t of degree under 256: four words, in two values (low, high). Each
-pair of lanes holds an element of its own. Sums are xors, and nothing ever needs a carry.
+pair of lanes, a *slot*, holds an element of its own. Sums are xors, and nothing needs a carry.
 
 A product is seven *columns* c0 to c6, where ck is two words wide and has weight t^(64k). So
 neighbours overlap, and word k of the product is ck's low word plus c(k-1)'s high word:
@@ -21,11 +21,16 @@ from ..rows import BinaryField
 from .field import Element, Field
 
 LOW, HIGH = 0, 1  # the words of a pair
-ELEMENT_BYTES = 32
+ELEMENT_WORDS, ELEMENT_BYTES, ELEMENT_BITS = 4, 32, 256
+
+
+def wrap_of(row: BinaryField) -> int:
+    """The remainder of t^256, which is t^(256 - m) t^m. t^m is the rest of the modulus."""
+    return sum(1 << e for e in row.exponents if e < row.bits) << ELEMENT_BITS - row.bits
 
 
 class Rows(NamedTuple):
-    """x in an even place and t^128 x in the next, reduced. Products by them have five columns."""
+    """x in an even slot and t^128 x in the next, reduced. Products by them have five columns."""
 
     low: Value
     high: Value
@@ -39,9 +44,7 @@ class Binary(Field):
         super().__init__(program)
         self.width = program.target.lanes // 2  # elements side by side
         self.value_bytes = 16 * self.width
-        # t^256 = t^(256 - m) t^m, and t^m is the rest of the modulus.
-        wrap = sum(1 << e for e in row.exponents if e < row.bits) << 256 - row.bits
-        self.wrap = program.constant((wrap, 0) * self.width)
+        self.wrap = program.constant((wrap_of(row), 0) * self.width)
 
     def ceilings(self) -> list[int]:
         return [WORD, WORD]
@@ -127,26 +130,26 @@ class Binary(Field):
         c3, c2, c1, c0 = (self.ir.carryless(x, i, word, LOW) for x in a[::-1] for i in (HIGH, LOW))
         return self._reduce(c0, c1, c2, c3)
 
-    # ---- One product across two places, which take the low and the high half of its factor ----
+    # ---- One product across two slots, which take the low and the high half of its factor ----
 
-    def halves(self, a: Element, place: int) -> Value:
+    def halves(self, a: Element, slot: int) -> Value:
         assert self.width == 2
-        return self.ir.pick_pairs(a[0], a[1], (place, place))
+        return self.ir.pick_pairs(a[0], a[1], (slot, slot))
 
-    def times_word_across(self, a: Element, place: int, word: Value) -> Element:
-        """Place 0 gets times_word() of a's `place`."""
-        ir, halves = self.ir, self.halves(a, place)
+    def times_word_across(self, a: Element, slot: int, word: Value) -> Element:
+        """Slot 0 gets times_word() of a's `slot`."""
+        ir, halves = self.ir, self.halves(a, slot)
         even, odd = (ir.carryless(halves, i, word, LOW) for i in (LOW, HIGH))
         return self._reduce(even, odd, *(ir.pick_pairs(c, c, (1, 1)) for c in (even, odd)))
 
     def rows(self, x: Element) -> Rows:
-        """For an x that is in both places."""
+        """For an x that is in both slots."""
         zero, odd = self.ir.zero, range(1, self.width, 2)
         low, high = self.blend(x, self._reduce(zero, zero, x[0], zero, x[1], zero, zero), *odd)
         return Rows(low, high, self._word_sums(low, high))
 
     def times_rows(self, halves: Value, rows: Rows) -> Element:
-        """The two places add up to the product. Each takes Karatsuba's three, twice."""
+        """The two slots add up to the product. Each takes Karatsuba's three, twice."""
         ir = self.ir
         sums = ir.xor(halves, ir.pair_up(halves, HIGH, halves, LOW))
 
@@ -161,10 +164,17 @@ class Binary(Field):
         (c2, c3, c4), (c0, c1, more) = three(rows.high, HIGH), three(rows.low, LOW)
         return self._reduce(c0, c1, ir.xor(c2, more), c3, c4, ir.zero, ir.zero)
 
+    def sum_of_lanes(self, words: Sequence[Value]) -> Element:
+        """In every slot, the element whose word k is the sum of all the lanes of words[k]."""
+        total = [self._word_sums(*words[:2]), self._word_sums(*words[2:])]
+        for distance in (1, 2)[: self.width // 2]:
+            total = self.add(total, self.gather(total, [k ^ distance for k in range(self.width)]))
+        return total
+
     # ---- Moves between the elements that lie side by side ----
 
     def gather(self, a: Element, order: Sequence[int], b: Element | None = None) -> Element:
-        """Place k gets element order[k] of a; or of b, in the upper half of the places."""
+        """Slot k gets element order[k] of a; or of b, in the upper half of the slots."""
         return [self.ir.pick_pairs(x, y, tuple(order)) for x, y in zip(a, b or a)]
 
     def gather_if(
@@ -172,9 +182,9 @@ class Binary(Field):
     ) -> Element:
         return [self.ir.permute_if(x, mask, _lanes(if_set), _lanes(if_clear)) for x in a]
 
-    def blend(self, a: Element, b: Element, *places: int) -> Element:
-        """a, but for these places, which come from b."""
-        return [self.ir.blend(x, y, _lanes(places)) for x, y in zip(a, b)]
+    def blend(self, a: Element, b: Element, *slots: int) -> Element:
+        """a, but for these slots, which come from b."""
+        return [self.ir.blend(x, y, _lanes(slots)) for x, y in zip(a, b)]
 
     # ---- In memory, elements lie back to back, so their halves alternate. ----
 
@@ -197,7 +207,7 @@ class Binary(Field):
         return self.gather(halves, (0, 2, 1, 3))
 
     def load_one(self, pointer: str, offset: int) -> Element:
-        """One element, in every place."""
+        """One element, in every slot."""
         words = [self.ir.load_all(pointer, offset + 8 * i) for i in range(4)]
         return [self.ir.pair_up(words[i], LOW, words[i + 1], LOW) for i in (0, 2)]
 
@@ -234,5 +244,5 @@ class BinaryWithGfni(Binary):
         return [ir.xor(low, *(ir.shift_left(excess, bit) for bit in terms)), high]
 
 
-def _lanes(places: Sequence[int]) -> tuple[int, ...]:
-    return tuple(2 * place + word for place in places for word in (LOW, HIGH))
+def _lanes(slots: Sequence[int]) -> tuple[int, ...]:
+    return tuple(2 * slot + word for slot in slots for word in (LOW, HIGH))

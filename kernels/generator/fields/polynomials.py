@@ -1,15 +1,14 @@
-"""A binary field on big integers, for the tables. Bit i is the coefficient of t^i."""
+"""A binary field on big integers, for constants and tables. Bit i is the coefficient of t^i."""
 
 from __future__ import annotations
 
 from ..rows import BinaryField
 
 
-class Field:
+class Polynomials:
     def __init__(self, row: BinaryField) -> None:
         self.bits = row.bits
         self.modulus = sum(1 << e for e in row.exponents)
-        self.tail = self.modulus ^ row.size
         self._exponents = row.exponents
 
     def reduce(self, a: int) -> int:

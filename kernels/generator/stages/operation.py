@@ -47,7 +47,9 @@ class Operation:
         returns_status = KERNEL in self.parameters and not self.is_batch
         return Function(self.name, self.parameters, self._steps, returns_status)
 
-    def statement(self, template: str, *arguments: Argument, callee: Stage | None = None) -> None:
+    def statement(
+        self, template: str, *arguments: Argument, callee: Stage | Function | None = None
+    ) -> None:
         """A line of C, with a {} for each argument."""
         self._steps.append(Step(template, arguments, self.depth, callee))
 
@@ -81,7 +83,7 @@ class Operation:
 
     # ---- Calls ----
 
-    def call(self, stage: Stage, *arguments: Argument) -> None:
+    def call(self, stage: Stage | Function, *arguments: Argument) -> None:
         template = f"{stage.name}({', '.join(['{}'] * len(arguments))});"
         self.statement(template, *arguments, callee=stage)
 

@@ -22,6 +22,7 @@ Members = Mapping[str, object]  # of a C struct
 FRAME_OVERHEAD = 3 * CACHE_LINE
 # What kummer.h promises to wipe of a hash, and the frame that eddsa/domain.c puts above it.
 HASH_STACK_BYTES = 3840 + 128
+LOCAL_STEM = re.compile(r"\b[a-z]+\d*_(?=\d+\b)")  # functions that differ only in these are alike
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Unit:
         self._foreign = {name for unit in beside for name in unit._shared}
         self._shared: dict[str, Stage | Constant] = {}
         self._names: dict[str, str] = {}  # of each operation: that of the first one like it
-        self._sources: dict[str, str] = {}  # with NAME for their names
+        self._sources: dict[str, tuple[str, str]] = {}  # a text with NAME in it, and the name
         self._definitions: list[tuple[str, object]] = []
 
     @property
@@ -94,7 +95,7 @@ class Unit:
             self.include(value.needs)
             names = self._names | {value.name: "NAME"}
             source = re.sub(r"\w+(?=\()", lambda m: names.get(m[0], m[0]), value.source())
-            first = self._sources.setdefault(source, value.name)
+            _, first = self._sources.setdefault(LOCAL_STEM.sub("_", source), (source, value.name))
             if self._names.setdefault(value.name, first) != first:
                 raise ValueError(f"two different operations are called {value.name}")
         elif isinstance(value, Mapping | list | tuple):
@@ -146,7 +147,7 @@ class Unit:
     def write(self, directory: Path) -> None:
         parts = [f'#include "{header}"' for header in self.headers]
         parts += map(self._declaration, self._shared.values())
-        parts += [text.replace("NAME(", f"{name}(", 1) for text, name in self._sources.items()]
+        parts += [text.replace("NAME(", f"{name}(", 1) for text, name in self._sources.values()]
         parts += [f"{d} = {c_text.initializer(x, self._spell)};" for d, x in self._definitions]
         stem = f"{self.name}_{self.architecture or 'portable'}"
         (directory / f"{stem}.c").write_text("\n\n".join(parts) + "\n")

@@ -15,6 +15,7 @@ from .describe import describe
 PORTABLE = Target(lanes=1, factor_bits=64, value_bits=128)
 PORTABLE_WORDS = Target(lanes=1, factor_bits=64)  # with carries, as ir/words.py has them
 PORTABLE_PAIRS = Target(lanes=2, factor_bits=64)  # for carry-less products
+PORTABLE_SLICES = Target(lanes=2)  # for logic and shifts alone: its values are C vectors
 
 INFIX = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"}
 INFIX |= {"mul_words": "*"}
@@ -138,6 +139,22 @@ class _Writer:
         yield "}"
 
 
+class _VectorWriter(_Writer):
+    """A value is one variable, a word_pair."""
+
+    def statements(self, block: Block) -> Iterator[str]:
+        for value in block.code:
+            args = [self.name(x) if x.op != "constant" else self.lane(x, 0) for x in value.args]
+            if value.op in ("load", "store"):
+                address = "{}_at + {}".format(*value.detail)
+                made = f"{value.op}_pair({', '.join([address, *args])})"
+            elif value.op.startswith("shift"):
+                made = f"{args[0]} {'>>' if value.op == 'shift_right' else '<<'} {value.detail}"
+            else:
+                made = f" {INFIX[value.op]} ".join(args)
+            yield f"const word_pair {self.name(value)} = " * (value.op != "store") + made + ";"
+
+
 def _pointers(program: Program) -> dict[str, str]:
     """The arguments that are not counts, each with "const " if it is only read."""
     counts = {block.count for block in program.blocks}
@@ -155,7 +172,7 @@ def prototype(program: Program) -> str:
 
 def function(program: Program) -> str:
     program.prune()
-    writer = _Writer(program)
+    writer = (_VectorWriter if program.target is PORTABLE_SLICES else _Writer)(program)
     lines = ["/*", *(f" * {line}".rstrip() for line in describe(program)), " */"]
     lines += [prototype(program), "{"]
     lines += [f"{c}uint8_t *{a}_at = ({c}uint8_t *){a};" for a, c in _pointers(program).items()]

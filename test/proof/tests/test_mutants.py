@@ -30,7 +30,7 @@ SUBJECTS = {
     "kummer_fourq_sum_ifma": "ifma",
     "kummer_binary_ladder_avx2": "avx2",
     "kummer_binary_ladder_zen5": "ifma",
-    "kummer_binary_sum_ifma": "ifma",
+    "kummer_binary_sum_gfni": "ifma",
 }
 ADDING = ["kummer_kl2519_ladder_ifma", "kummer_x25519_ladder_ifma", "kummer_kl2519_ladder_zen5"]
 

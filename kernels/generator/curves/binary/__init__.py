@@ -1,1 +1,1 @@
-"""Constants and tables for the curves over GF(2^251)."""
+"""The curves over GF(2^251): BKL251 and BEd251."""

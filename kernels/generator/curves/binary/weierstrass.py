@@ -1,32 +1,30 @@
-"""The Weierstrass curve y^2 + xy = x^3 + b^4 behind each binary group, and its fixed-base table."""
+"""The curve y^2 + xy = x^3 + b^4 behind each binary group, on big integers; and its table."""
 
 from __future__ import annotations
 
-from ...rows import BinaryEdwardsCurve, BinaryKummerLine, ScalarRule
-from ...fields.polynomials import Field
+from ...c_text import split
+from ...fields.binary import ELEMENT_WORDS
+from ...fields.polynomials import Polynomials
+from ...formulas.binary import WINDOW_BITS, WINDOW_ENTRIES
+from ...rows import BinaryEdwardsCurve, BinaryKummerLine
 
+Row = BinaryKummerLine | BinaryEdwardsCurve
 Point = tuple[int, int]
 
-WINDOW_BITS = 5
 
-
-def window_count(rule: ScalarRule) -> int:
-    """Signed digits need a clear bit above the scalar's top one."""
-    return (rule.top + 1) // WINDOW_BITS + 1
-
-
-class Curve:
+class Weierstrass:
     """A key is x / b on a Kummer line, and b / (x + b) on an Edwards curve, whose b is d."""
 
-    def __init__(self, row: BinaryKummerLine | BinaryEdwardsCurve) -> None:
-        self.row = row
-        self.field = Field(row.field)
-        if isinstance(row, BinaryKummerLine):
-            self.b = row.b
-            self.base_x = self.field.multiply(self.b, row.base)
-        else:
-            self.b = row.d
-            self.base_x = self.field.divide(self.b, row.base) ^ self.b
+    def __init__(self, row: Row) -> None:
+        self.row, self.field = row, Polynomials(row.field)
+        self.is_line = isinstance(row, BinaryKummerLine)
+        self.b = row.b if isinstance(row, BinaryKummerLine) else row.d
+        self.windows, rest = divmod(row.scalar.bits - 1, WINDOW_BITS)
+        assert self.b < 2**64 and rest == 0
+
+    def base(self) -> Point:
+        f, b, key = self.field, self.b, self.row.base
+        return self.lift(f.multiply(b, key) if self.is_line else f.divide(b, key) ^ b)
 
     def lift(self, x: int) -> Point:
         f = self.field
@@ -40,23 +38,31 @@ class Curve:
         x = f.square(slope) ^ slope ^ x1 ^ x2
         return x, f.multiply(slope, x ^ x1) ^ x ^ y1
 
-    def double(self, p: Point, times: int) -> Point:
-        for _ in range(times):
-            p = self.add(p, p)
-        return p
+    def multiple(self, k: int, p: Point) -> Point:
+        total = p
+        for bit in f"{k:b}"[1:]:
+            total = self.add(total, total)
+            total = self.add(total, p) if bit == "1" else total
+        return total
 
-    def windows(self) -> list[list[Point]]:
-        """Entry j of window i is [(j + 1) 32^i cofactor]base, as the (X, S) of routines.h."""
-        f, rule = self.field, self.row.scalar
-        order_two = (0, f.square(self.b))
-        one_over_b = f.divide(1, self.b)
-        step = self.double(self.lift(self.base_x), rule.skipped)
-        windows = []
-        for _ in range(window_count(rule)):
-            window, point = [], order_two
-            for _ in range(2 ** (WINDOW_BITS - 1)):
-                x, y = point = self.add(point, step)
-                window.append((f.multiply(x, one_over_b), f.multiply(y ^ f.square(x), one_over_b)))
-            windows.append(window)
-            step = self.double(step, WINDOW_BITS)
-        return windows
+    def table(self) -> list[int]:
+        """Entry j of window i is [(2j + 1) 32^i]G, as the (X, S) of formulas/binary.py.
+
+        G is the base's part of odd order, which is all that a clamped scalar k leaves of it.
+        Read as digits 2b - 1, the n bits of k / 2 add up to k - (2^n - 1). The top one is set, so
+        the last window's entries are never negated, and each has [2^n - 1]G added.
+        """
+        f, order, cofactor = self.field, self.row.order, self.row.cofactor
+        g = step = self.multiple(cofactor * pow(cofactor, -1, order), self.base())
+        one_over_b, order_two, words = f.divide(1, self.b), (0, f.square(self.b)), []
+        for window in range(self.windows):
+            point, twice = self.add(order_two, step), self.add(step, step)
+            if window == self.windows - 1:
+                point = self.add(point, self.multiple(2 ** (WINDOW_BITS * self.windows) - 1, g))
+            for _ in range(WINDOW_ENTRIES):
+                x, y = point
+                for value in x, y ^ f.square(x):
+                    words += split(f.multiply(value, one_over_b), 64, ELEMENT_WORDS)
+                point = self.add(point, twice)
+            step = self.multiple(WINDOW_ENTRIES, twice)
+        return words

@@ -154,7 +154,7 @@ class Vectors(Nasm):
         return reorder.reordered(self.program.name, body, homes)
 
     def routine(self, body: list[str], slots: int) -> list[str]:
-        frame, zero = slots * self.width, self.registers[0]
+        frame = slots * self.width
         if any(value.op in MULTIPLIES for block in self.program.blocks for value in block.code):
             mxcsr = f"[rsp + {frame}]"
             body = [f"FIX_MULTIPLIER_TIMING {mxcsr}", *body, f"RESTORE_MXCSR {mxcsr}"]
@@ -163,6 +163,4 @@ class Vectors(Nasm):
             for lanes, name in self.lane_masks.items()
             for line in (f"mov eax, {sum(1 << lane for lane in lanes)}", f"kmovw {name}, eax")
         ]
-        wipe = ["; wipe the frame", *self.fetch(zero, self.program.zero)]
-        wipe += [line for slot in range(slots) for line in self.copy(self.slot_address(slot), zero)]
-        return self.function([*masks, *body, *wipe, "vzeroupper"], frame + 4)
+        return self.function([*masks, *body, "vzeroupper"], frame + 4)
