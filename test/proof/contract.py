@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import singledispatch
 from typing import Any, Protocol
 
 from .fields import Element, Field
@@ -16,9 +17,9 @@ MAX_COUNT = 2**32  # a count argument is at least 1, and at most this
 class Buffer:
     """A pointer argument, which gives access to the bytes from `start` up to `end`.
 
-    Word i is at most limits[i mod len(limits)]: that is assumed of what the routine reads, and
-    proved of what it writes. A buffer that is written overlaps no other, except that one named
-    in `may_be` may be the very same. With a `stride`, the words between its own are not part of it.
+    Word i is at most limits[i mod len(limits)]: that is assumed of an input, and proved of every
+    word of an output. A buffer that is written overlaps no other, except that one named in
+    `may_be` may be the very same. With a `stride`, the words between its own are not part of it.
     """
 
     name: str
@@ -150,5 +151,6 @@ class Exact:
         ]
 
 
+@singledispatch
 def where(bit: Any, if_set: Any, if_clear: Any) -> Any:
     return if_clear + bit * (if_set - if_clear)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from itertools import accumulate
+from itertools import accumulate, cycle
 from typing import Any
 
 from . import exact, terms
@@ -43,7 +43,10 @@ def prove(
 def _prove_in_a_field(contract: Contract, machine: Machine, code: list[Instruction]) -> None:
     run = trace(machine, code, [loop.rounds for loop in contract.loops])
     views = [run.last, *(view for loop in run.loops for view in (loop.before, loop.after))]
-    live = _live_state(run.loops, [v.cells[c] for v in views for c in _promised_cells(contract)])
+    results = [view.cells[cell] for view in views for cell in _promised_cells(contract)]
+    live = _live_state(
+        run.loops, results + [run.last.cells[cell] for cell in _limits(contract, run.last)]
+    )
     domain: Domain[Any] = Carryless() if contract.field.is_binary else Integers(live)
     domain = Bitsliced() if contract.field.is_bitsliced else domain
     for loop in run.loops:
@@ -65,6 +68,17 @@ def _prove_in_a_field(contract: Contract, machine: Machine, code: list[Instructi
 def _promised_cells(contract: Contract) -> list[Public]:
     places = (place for lane in range(contract.lanes) for place in contract.result(lane))
     return [Public(buffer) + offset for place in places for buffer, offset, _ in place]
+
+
+def _limits(contract: Contract, last: Machine) -> dict[Public, int]:
+    """Of the outputs' words, but for those whose length alone keeps them within it."""
+    outputs = (argument for argument in contract.arguments if isinstance(argument, Output))
+    return {
+        Public(output.name, offset): limit
+        for output in outputs
+        for offset, limit in zip(output.offsets, cycle(output.limits))
+        if limit < 2 ** min(terms.width(last.cells[Public(output.name, offset)]), 64) - 1
+    }
 
 
 def _live_state(loops: Sequence[Induction], roots: list[Value]) -> set[Term]:
@@ -99,11 +113,8 @@ def _find_invariant(domain: Domain[Any], state: dict[Value, tuple[Value, Value]]
 
 
 def _check_limits(contract: Contract, domain: Domain[Any], last: Machine) -> None:
-    cells = _promised_cells(contract)
-    for cell, number in zip(cells, domain.evaluate(last.cells[cell] for cell in cells)):
-        buffer = last.buffers[cell.base]
-        assert isinstance(buffer, Output)
-        limit = buffer.limits[cell.offset // 8 % len(buffer.limits)]
+    for cell, limit in _limits(contract, last).items():
+        (number,) = domain.evaluate([last.cells[cell]])
         if number.high > limit:
             claim = f"the exit: {cell} may reach {number.high:#x}, but its limit is {limit:#x}"
             raise Refusal(claim, last.writers.get(cell))

@@ -42,7 +42,7 @@ class Footprint:
     """A routine may leave secrets in its `stack`, and in any register that it need not keep."""
 
     features: set[str] = field(default_factory=set)  # that it needs, as kernels/cpu.h names them
-    stack: int = 0  # the bytes below the stack pointer on entry
+    stack: int = 0  # how far below the stack pointer on entry it may write, in bytes
 
 
 class Cells(dict[Hashable, Value]):
@@ -67,6 +67,7 @@ class Machine(ABC):
     stack_pointer: Hashable  # its cell
     argument_cells: Sequence[Hashable]
     preserved_cells: Sequence[Hashable]  # which a routine must leave as it found them
+    pushed_by_call = 0  # bytes
     widest = 64  # the most bits that a cell can hold
 
     def __init__(
@@ -119,6 +120,13 @@ class Machine(ABC):
         """Without what aligning added, which never reaches into another page."""
         return -address.offset - ((self.aligned_at or 0) if address.base == FRAME else 0)
 
+    def _touch(self, address: Public) -> None:
+        """The ABI aligns the stack to 16 bytes at a call, which bounds what aligning adds."""
+        gap = 48 + ((self.aligned_at or 0) - self.pushed_by_call) % 16
+        depth = self._depth(address)
+        self.touched = max(self.touched, depth)
+        self.footprint.stack = max(self.footprint.stack, depth + gap * (address.base == FRAME))
+
     def follow_stack_pointer(self) -> None:
         """A signal's handler may run at any time, and overwrite what lies below it."""
         pointer = self.cells[self.stack_pointer]
@@ -129,8 +137,6 @@ class Machine(ABC):
             raise Refusal("memory: the stack pointer must not move from round to round")
         if self._depth(pointer) > min(self.touched + PAGE, DEEPEST_STACK):
             raise Refusal("memory: the stack is too deep, or steps over a page")
-        depth = self._depth(pointer) + 63 * (pointer.base == FRAME)
-        self.footprint.stack = max(self.footprint.stack, depth)
         floors = {base: Public.of(self._extent(base)[0]).offset for base in (STACK, FRAME)}
         for cell in self.cells:
             if isinstance(cell, Public) and cell.offset < floors.get(cell.base, cell.offset):
@@ -213,7 +219,7 @@ class Machine(ABC):
     def store(self, address: Value, size: int, words: Sequence[Value]) -> None:
         at = self._check(address, size, writing=True)
         if at.base in (STACK, FRAME):
-            self.touched = max(self.touched, self._depth(at))
+            self._touch(at)
         if at.offset % 8 or size % 8:
             start = self._start_in_word(at, size)
             at -= start

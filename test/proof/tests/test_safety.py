@@ -88,7 +88,7 @@ def test_the_routine_is_proved(extra, nasm):
     ("extra", "features", "frame"),
     [
         ("", set(), 64),
-        ("mulx r9, r9, rax\nsub rsp, 640\nadd rsp, 640", {"BMI"}, 704),
+        ("mulx r9, r9, rax\nsub rsp, 632\npush rax\nadd rsp, 640", {"BMI"}, 704),
         ("vpaddq ymm0, ymm0, ymm0", {"AVX2"}, 64),
         ("{evex} vpaddq ymm0, ymm0, ymm0", {"AVX512"}, 64),
         ("vpclmulqdq ymm0, ymm0, ymm0, 0", {"VPCLMUL"}, 64),
@@ -96,8 +96,8 @@ def test_the_routine_is_proved(extra, nasm):
     ],
 )
 def test_the_footprint_has_what_a_round_uses(extra, features, frame, nasm):
-    """Above the frame lie two registers, and up to 63 bytes that align it."""
-    assert prove(nasm(ROUTINE.replace("; body", extra))) == Footprint(features, 16 + 63 + frame)
+    """Above the frame lie two registers, and up to 56 bytes that align it."""
+    assert prove(nasm(ROUTINE.replace("; body", extra))) == Footprint(features, 16 + 56 + frame)
 
 
 @pytest.mark.parametrize(

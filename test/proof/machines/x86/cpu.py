@@ -68,6 +68,7 @@ Operand = Register | Vector | Memory | int
 
 class X86(Machine):
     stack_pointer = "rsp"
+    pushed_by_call = 8
     argument_cells = "rdi", "rsi", "rdx", "rcx", "r8", "r9"
     preserved_cells = "rbx", "rbp", "r12", "r13", "r14", "r15", "mxcsr"
 
