@@ -102,9 +102,18 @@ class Arithmetic(Recorder):
     # ---- Arithmetic modulo 2^64 ----
 
     def wrapping(self, op: str, a: Value, b: Value) -> Value:
-        """`op` is add or sub. The result may be any word, until exact() shows otherwise."""
-        assert op in ("add", "sub") and self.capacity == WORD
+        """`op` is add, sub or mul_words. The result may be any word, unless exact() bounds it."""
+        assert op in ("add", "sub", "mul_words") and self.capacity == WORD
         return self.record(op, (a, b), 0, WORD)
+
+    def shift_left_word(self, a: Value, bits: int) -> Value:
+        """Drops the bits that leave the word."""
+        return self.record("shift_left_word", (a,), 0, WORD, bits)
+
+    def shift_right_signed(self, a: Value, bits: int) -> Value:
+        """Of a scalar in two's complement. By 63 bits, it gives a mask."""
+        assert self.capacity == WORD and 0 < bits < 64
+        return self.record("shift_right_signed", (a,), 0, WORD, bits)
 
     def exact(self, a: Value, atoms: Collection[Value]) -> Value:
         """Bounds a sum of products whose parts may have wrapped, by multiplying it out in `atoms`.
@@ -140,8 +149,7 @@ class Arithmetic(Recorder):
         index, shift = divmod(start, 64)
         bits = self.shift_right(words[index], shift)
         if shift + width > 64 and index + 1 < len(words):
-            above = self.record("shift_left_word", (words[index + 1],), 0, WORD, 64 - shift)
-            bits = self.logic("or", bits, above)
+            bits = self.logic("or", bits, self.shift_left_word(words[index + 1], 64 - shift))
         return self.low_bits(bits, width)
 
     def select(self, mask: Value, if_set: Value, if_clear: Value) -> Value:

@@ -62,4 +62,6 @@ def is_mask(value: Value) -> bool:
         return all(map(is_mask, value.args))
     if value.op == "sub_words":
         return value.args[0].top == value.args[1].top == 0
+    if value.op == "shift_right_signed":
+        return bool(value.detail == 63)
     return value.op in ("load_mask", "load_masks")

@@ -27,6 +27,10 @@ def _mapped_bytes(word: int, matrix: int) -> int:
     return sum(bits.bit_count() % 2 << i for i, bits in enumerate(shared))
 
 
+def _signed(x: int, bits: int = 64) -> int:
+    return (x + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+
+
 def _in_one_lane(value: Value, factor_bits: int) -> Callable[..., int] | None:
     """The exact result, before it is cut to the lane's width."""
     bits, half = value.detail, 2**IFMA_BITS
@@ -34,8 +38,16 @@ def _in_one_lane(value: Value, factor_bits: int) -> Callable[..., int] | None:
     def product(x: int, y: int) -> int:
         return (x % 2**factor_bits) * (y % 2**factor_bits)
 
+    def shifted_signed(x: int) -> int:
+        """The last bit to leave is the carry."""
+        return (_signed(x) >> bits & WORD) + ((x >> bits - 1 & 1) << 64)
+
+    def mul_add_signed(low: int, high: int, x: int, y: int) -> int:
+        return ((high << 64 | low) + _signed(x) * _signed(y)) % 2**128
+
     meanings: dict[str, Callable[..., int]] = {
         "copy": lambda x: x,
+        "broadcast": lambda x: x,
         "add": lambda x, y: x + y,
         "sub": lambda x, y: x - y,
         "and": and_,
@@ -47,6 +59,7 @@ def _in_one_lane(value: Value, factor_bits: int) -> Callable[..., int] | None:
         "shift_left": lambda x: x << bits,
         "shift_left_word": lambda x: x << bits & WORD,
         "shift_right": lambda x: x >> bits,
+        "shift_right_signed": shifted_signed,
         "mul": product,
         "mul_low_half": product,
         "mul_words": lambda x, y: x * y,
@@ -55,7 +68,10 @@ def _in_one_lane(value: Value, factor_bits: int) -> Callable[..., int] | None:
         "add_words": lambda x, y, carry=0: x + y + carry,
         "sub_words": lambda x, y, borrow=0: x - y - borrow,
         "mul_wide": lambda x, y: x * y,
+        "mul_add_signed": mul_add_signed,
+        "mul_signed_halves": lambda x, y: _signed(x, 32) * _signed(y, 32),
         "take_top_bit": lambda x: x % 2**63 + (bits << 63) + (x >> 63 << 64),
+        "move_if": lambda old, new, carry: new if carry == value.detail else old,
         "funnel": lambda low, high: (high << 64 | low) >> bits,
     }
     return meanings.get(value.op)
@@ -94,6 +110,7 @@ def _across_lanes(value: Value, args: Sequence[Contents]) -> Contents:
     meanings: dict[str, Callable[[], Contents]] = {
         "bytes_up": lambda: [x for k in pairs for x in slid(k, -detail)],
         "bytes_down": lambda: [x for k in pairs for x in slid(k, detail)],
+        "lane": lambda: [a[detail]] * len(a),
         "permute": lambda: [a[i] for i in detail],
         "permute_by": lambda: [b[halves % 2**32 // 2] for halves in a],
         "permute_into": lambda: merged([b[i] for i in detail[1]]),

@@ -7,6 +7,7 @@ as an address, so what a program describes takes constant time.
 
 from __future__ import annotations
 
+from .mixed import Mixed
 from .moves import Moves
 from .values import IFMA_BITS, WORD, Block, BoundError, Lanes, Target, Value
 from .words import Words
@@ -14,5 +15,5 @@ from .words import Words
 __all__ = ["IFMA_BITS", "WORD", "Block", "BoundError", "Lanes", "Program", "Target", "Value"]
 
 
-class Program(Moves, Words):
-    """Every operation: recorder.py's, arithmetic.py's, moves.py's and words.py's."""
+class Program(Mixed, Moves, Words):
+    """Every operation: those of recorder.py, arithmetic.py, mixed.py, moves.py and words.py."""

@@ -24,7 +24,8 @@ class Target:
     factor_bits: int = 32  # the width of the multiplier's inputs
     value_bits: int = 64  # the width of a lane; C has 128
     write_masks: bool = False  # an operation can leave some lanes of its destination alone
-    bit_to_flag: bool = False  # one operation can move a word's top bit into the carry flag
+    bit_to_flag: bool = False  # one operation can move a bit of a word into the carry flag
+    is_mixed: bool = False  # it has scalars beside its vectors: see mixed.py
 
 
 @dataclass(eq=False, slots=True)

@@ -51,12 +51,28 @@ class Words(Arithmetic):
             return self.zero, self.zero
         return self._both("mul_wide", (a, b), a.low[0] * b.low[0], a.top * b.top, "high_word")
 
+    def mul_add_signed(self, low: Value, high: Value, a: Value, b: Value) -> tuple[Value, Value]:
+        """The two words plus a b, all in two's complement, modulo 2^128."""
+        return self._both("mul_add_signed", (low, high, a, b), 0, 2**128 - 1, "high_word")
+
     def take_top_bit(self, a: Value, leaving: int = 0) -> tuple[Value, Value]:
         """a with `leaving` for its bit 63, and the old bit as a carry."""
         assert self.target.bit_to_flag
         low, high = leaving << 63, leaving << 63 | min(a.top, WORD >> 1)
         rest = self.record("take_top_bit", (a,), low, high, leaving, shared=False)
         return rest, self.record("carry", (rest,), 0, 1)
+
+    def shift_into_carry(self, a: Value, bits: int) -> tuple[Value, Value]:
+        """shift_right_signed(), and as a carry the last bit that it drops."""
+        assert self.target.bit_to_flag and 0 < bits < 64
+        word = self.record("shift_right_signed", (a,), 0, WORD, bits, shared=False)
+        return word, self.record("carry", (word,), 0, 1)
+
+    def move_if(self, carry: Value, bit: int, new: Value, old: Value) -> Value:
+        """`new` if the carry equals `bit`, and otherwise `old`. The carry can be used again."""
+        assert self.target.bit_to_flag and carry.op == "carry"
+        low, high = min(new.low[0], old.low[0]), max(new.top, old.top)
+        return self.record("move_if", (old, new, carry), low, high, bit, shared=False)
 
     def funnel(self, low: Value, high: Value, bits: int) -> Value:
         """The word that starts at bit `bits` of the two."""

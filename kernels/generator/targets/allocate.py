@@ -15,7 +15,7 @@ USES_THAT_REPAY_A_LOAD = 4
 # The arguments that may change places.
 EXCHANGEABLE = {
     **dict.fromkeys(("add", "and", "or", "xor", "add_words"), (0, 1)),
-    **dict.fromkeys(("mul", "mul_low_half", "mul_words"), (0, 1)),
+    **dict.fromkeys(("mul", "mul_low_half", "mul_words", "mul_signed_halves"), (0, 1)),
     **dict.fromkeys(("madd_low", "madd_high"), (1, 2)),
     "xor3": (0, 1, 2),
 }

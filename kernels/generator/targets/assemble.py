@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import takewhile
 
 from ..ir.program import Block, Program, Value
 from . import tuned
@@ -69,7 +70,8 @@ def home_count(speller: Speller, loop: Block) -> int:
     """How many registers, from the first, hold the loop's state between rounds."""
     machine = speller.program.target
     assert isinstance(machine, Machine)
-    return min(len(loop.state), len(speller.registers) - machine.spare_registers)
+    in_first_bank = takewhile(lambda state: 0 in speller.bank(state), loop.state)
+    return min(len(list(in_first_bank)), len(speller.registers) - machine.spare_registers)
 
 
 def write_blocks(program: Program, tuning: Tuning, frame: Frame) -> tuple[Speller, list[list[str]]]:

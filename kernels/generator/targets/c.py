@@ -19,7 +19,8 @@ PORTABLE_SLICES = Target(lanes=2)  # for logic and shifts alone: its values are 
 
 INFIX = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"}
 INFIX |= {"mul_words": "*"}
-WIDE = {"add_words": " + ", "sub_words": " - ", "mul_wide": " * "}  # these have a second result
+# These have a second result. The first operator is repeated for a carry.
+WIDE = {"add_words": " + ", "sub_words": " - ", "mul_wide": " * ", "mul_add_signed": ""}
 STORES = {"store": "store_word", "store_double": "store_double", "store_bytes": "store_bytes"}
 LOADS = {
     "load": ("load_word", 8),
@@ -44,7 +45,8 @@ def _literal(number: int) -> str:
 
 def _invites_a_branch(value: Value) -> bool:
     """Whether a compiler could see that it has only two values."""
-    return (value.top == 1 and value.op != "carry") or (value.op in WIDE and is_mask(value))
+    makes_mask = value.op in (*WIDE, "shift_right_signed") and is_mask(value)
+    return makes_mask or (value.top == 1 and value.op != "carry")
 
 
 class _Writer:
@@ -78,6 +80,12 @@ class _Writer:
         function = "word_times_constant" if is_short else "word_product"
         return f"{function}({self.lane(a, i)}, {self.lane(b, j)})"
 
+    def _wide(self, value: Value) -> str:
+        args = [self.lane(arg, 0) for arg in value.args]
+        if value.op != "mul_add_signed":
+            return "(uint128)" + WIDE[value.op].join(args)
+        return "((uint128){1} << 64 | {0}) + (int128)(int64_t){2} * (int64_t){3}".format(*args)
+
     def expression(self, value: Value, i: int) -> str:
         op, kind = value.op, _type(value)
         if op in LOADS:
@@ -99,6 +107,8 @@ class _Writer:
             return f"{function}({args[1]}, {args[2]}, {args[0]})"
         if op == "shift_right":
             return f"{args[0]} >> {value.detail}"
+        if op == "shift_right_signed":
+            return f"(int64_t){args[0]} >> {value.detail}"
         if op.startswith("shift_left"):
             return f"({kind}){args[0]} << {value.detail}"
         return f"({kind}){args[0]} {INFIX[op]} {args[1]}"
@@ -117,8 +127,7 @@ class _Writer:
             if value.op == "carryless":
                 yield f"const uint128 {self.name(value)}_product = {self._carryless(value)};"
             if value.op in WIDE:
-                wide = WIDE[value.op].join(self.lane(arg, 0) for arg in value.args)
-                yield f"const uint128 {self.name(value)}_wide = (uint128){wide};"
+                yield f"const uint128 {self.name(value)}_wide = {self._wide(value)};"
             cast = "ct_barrier" if _invites_a_branch(value) else f"({_type(value)})"
             lanes = [f"{cast}({self.expression(value, i)})" for i in self.lanes]
             if value in self.used:

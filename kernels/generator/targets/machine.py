@@ -57,7 +57,7 @@ class Speller(ABC):
     # ---- What an operation allows ----
 
     def bank(self, value: Value) -> range:
-        """The registers that can hold it. A loop's state must be in the bank that starts at 0."""
+        """The registers that can hold it. A loop's state has homes only in the first bank."""
         return range(len(self.registers))
 
     def is_destructive(self, value: Value) -> bool:

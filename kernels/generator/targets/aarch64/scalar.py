@@ -12,6 +12,7 @@ from .gas import Gas
 
 LOGIC = {"and": "and", "or": "orr", "xor": "eor"}
 SHIFTS = {"shift_left": "lsl", "shift_left_word": "lsl", "shift_right": "lsr"}
+SHIFTS |= {"shift_right_signed": "asr"}
 # Without a carry coming in, and with one.
 ARITHMETIC = {
     **dict.fromkeys(("add", "add_words"), ("add", "adc")),
@@ -65,7 +66,7 @@ class Scalars(Gas):
         self.shiftable = 0
 
     def reads_late(self, value: Value) -> bool:
-        return value.op in ("mul_wide", "funnel", *PRODUCTS)
+        return value.op in ("mul_wide", "mul_add_signed", "funnel", *PRODUCTS)
 
     def _is_implied(self, value: Value, index: int, arg: Value) -> bool:
         """Whether the instruction holds this argument itself. Adding -k is subtracting k."""
@@ -95,7 +96,7 @@ class Scalars(Gas):
         return super().address(value)
 
     def writes_flag(self, value: Value) -> bool:
-        return value in self.carrying or value.op == "select"
+        return value in self.carrying or value.op in ("select", "mul_add_signed")
 
     def copy(self, to: str, register: str) -> list[str]:
         return [f"mov {to}, {register}"]
@@ -129,7 +130,7 @@ class Scalars(Gas):
             test = [] if self.tested is args[1] else [f"cmp {sources[1]}, #0"]
             self.tested = args[1]
             return [*test, f"csel {out}, {sources[2]}, {sources[0]}, ne"]
-        if value in self.carrying:
+        if self.writes_flag(value):
             self.tested = None
         if op in ARITHMETIC:
             return [self._arithmetic(value, out, *sources)]
@@ -138,6 +139,12 @@ class Scalars(Gas):
             self.shiftable += bool(shifts)
             low = _product(shifts * (self.shiftable % SHIFTED_SHARE == 0), out, *sources[::-1])
             return low + [f"umulh {high}, {operands}" for high in outs[1:]]
+        if op == "mul_add_signed":
+            factors = ", ".join(sources[2:])
+            lines = [f"mul {out}, {factors}", f"adds {out}, {out}, {sources[0]}"]
+            for high in outs[1:]:
+                lines += [f"smulh {high}, {factors}", f"adc {high}, {high}, {sources[1]}"]
+            return lines
         if op in PRODUCTS:
             return _product(_by_shifts(args[1]), out, *sources)
         if op in SHIFTS:

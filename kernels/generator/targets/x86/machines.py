@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ...ir.program import IFMA_BITS, Value
 from ..machine import Cost, Machine, Timing
+from .mixed import Mixed
 from .scalar import REGISTERS, Scalars
 from .vector import FIRST_LANE, FIRST_PAIR, MULTIPLIES, SHIFTS, SWAP_NEIGHBOURS, Vectors, order_of
 
@@ -50,3 +51,4 @@ MULX = Machine(
     timing=TIMING,
     speller=Scalars,
 )
+MULX_WITH_AVX2 = replace(MULX, lanes=4, is_mixed=True, registers=16, speller=Mixed)

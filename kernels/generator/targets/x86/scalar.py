@@ -33,6 +33,8 @@ ARITHMETIC = {
     "sub_words": ("sub", "sbb"),
 }
 SHIFTS = {"shift_left": "shl", "shift_left_word": "shl", "shift_right": "shr"}
+SHIFTS |= {"shift_right_signed": "sar"}
+MOVES_IF = {0: "cmovnc", 1: "cmovc"}
 
 
 def _is_immediate(value: Value) -> bool:
@@ -44,6 +46,8 @@ class Scalars(Nasm):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         free = [name for name in REGISTERS if name not in self.arguments.values()]
+        if any(value.op == "mul_add_signed" for block in program.blocks for value in block.code):
+            free.remove("rax")  # a signed product goes to rdx:rax
         self.prologue = []
         for name, register in self.arguments.items():
             if register == "rdx":
@@ -62,15 +66,15 @@ class Scalars(Nasm):
         self.tested: Value | None = None
 
     def is_destructive(self, value: Value) -> bool:
-        return value.op not in ("mul_wide", "store")
+        return value.op not in ("mul_wide", "mul_add_signed", "store")
 
     def in_memory(self, value: Value, args: Sequence[Value]) -> Sequence[int]:
-        if value.op == "mul_wide":
-            return 0, 1
-        return [len(args) - 1] if value.op in ARITHMETIC or value.op == "select" else ()
+        if value.op in ("mul_wide", "mul_add_signed"):
+            return range(len(args))
+        return [len(args) - 1] if value.op in (*ARITHMETIC, "select", "move_if") else ()
 
     def writes_flag(self, value: Value) -> bool:
-        return value.op not in ("mul_wide", "copy")
+        return value.op not in ("mul_wide", "copy", "move_if")
 
     def copy(self, to: str, register: str) -> list[str]:
         return [f"mov {to}, {register}"]
@@ -95,6 +99,11 @@ class Scalars(Nasm):
         self.in_rdx = None if high == "rdx" else factor
         return [*lines, f"mulx {high}, {low}, {sources[1]}"]
 
+    def _signed_product(self, outs: Sequence[str], sources: Sequence[str]) -> list[str]:
+        self.in_rdx, (low, high, a, b) = None, sources
+        lines = [f"mov rax, {a}", f"imul qword {b}", f"add rax, {low}", f"adc rdx, {high}"]
+        return lines + [f"mov {out}, {word}" for out, word in zip(outs, ("rax", "rdx"))]
+
     def spell(
         self, value: Value, args: Sequence[Value], outs: Sequence[str], sources: Sequence[str]
     ) -> list[str]:
@@ -103,10 +112,14 @@ class Scalars(Nasm):
             return self._product(args[0], outs, sources)
         if op == "copy":
             return []
+        if op == "move_if":
+            return [f"{MOVES_IF[value.detail]} {out}, {sources[1]}"]
         tested, self.tested = self.tested, args[1] if op == "select" else None
         if op == "select":
             test = [] if tested is args[1] else [f"test {sources[1]}, {sources[1]}"]
             return [*test, f"cmovnz {out}, {sources[2]}"]
+        if op == "mul_add_signed":
+            return self._signed_product(outs, sources)
         if op in SHIFTS:
             return [f"{SHIFTS[op]} {out}, {value.detail}"]
         if op == "funnel":
