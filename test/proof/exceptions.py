@@ -10,6 +10,15 @@ from fnmatch import fnmatchcase
 EXCEPTIONS = {
     "kummer_wipe_x86": "it computes nothing, and its job is to write outside its frame",
     "kummer_wipe_aarch64": "it computes nothing, and its job is to write outside its frame",
+    **dict.fromkeys(
+        (
+            "kummer_*_safegcd*",
+            "kummer_*_divsteps_*",
+            "kummer_*_transform_*",
+            "kummer_*_apply_sign*",
+        ),
+        "it is a step of a division, whose quotient is multiplied back and checked",
+    ),
     "kummer_divsteps*_avx2": "its steps work on packed bits, and are not polynomials",
 }
 
