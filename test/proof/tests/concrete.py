@@ -3,10 +3,11 @@
 import ctypes
 import mmap
 from copy import copy
+from functools import lru_cache
 from itertools import repeat
 
 from proof import terms
-from proof.contract import Buffer, Input, Masks
+from proof.contract import Buffer, Exact, Input, MaskOutput, Masks, Output
 from proof.fields import Polynomial
 from proof.terms import Public, Term
 
@@ -56,7 +57,7 @@ class Arguments:
     """Awkward inputs for a contract. It is also the Case that they make."""
 
     def __init__(self, contract, rng, count):
-        self.field, self.lane, self.arrays, self.starts, self.words = contract.field, 0, {}, {}, []
+        self.contract, self.lane, self.arrays, self.starts, self.words = contract, 0, {}, {}, []
         for argument in contract.arguments:
             is_buffer = isinstance(argument, Buffer)
             self.words.append(self._fill(argument, rng, count) if is_buffer else count)
@@ -78,10 +79,24 @@ class Arguments:
         return self.arrays[buffer][offset - self.starts[buffer]] != 0
 
     def number(self, place):
-        return sum(weight * self.field.constant(self.arrays[b][at // 8]) for b, at, weight in place)
+        constant = self.contract.field.constant
+        return sum(weight * constant(self.arrays[b][at // 8]) for b, at, weight in place)
+
+    def digits(self, buffer):
+        """Its words, or the bits of its masks."""
+        data = bytes(self.arrays[buffer.name])
+        if isinstance(buffer, Masks | MaskOutput):
+            bits = {bytes([0xFF * bit] * buffer.copies): bit for bit in (0, 1)}
+            starts = range(0, len(data), buffer.copies)
+            return [bits.get(data[i : i + buffer.copies], 2) for i in starts]
+        return [int.from_bytes(data[i : i + 8], "little") for i in buffer.offsets]
+
+    def integer(self, buffer):
+        size = 1 if isinstance(buffer, Masks | MaskOutput) else 64
+        return sum(digit << size * i for i, digit in enumerate(self.digits(buffer)))
 
     def element(self, place):
-        return Polynomial.of(self.field, self.number(place))
+        return Polynomial.of(self.contract.field, self.number(place))
 
     def abbreviated(self, elements):
         return elements
@@ -106,14 +121,39 @@ def as_points(elements, sizes):
     return points + rest
 
 
-def results_on_the_cpu(library, name, contract, rng, count=3):
-    """The routine's points for awkward inputs. Assembly needs no relocation, so it runs as is."""
+@lru_cache(2)
+def loaded(library):
+    """Assembly needs no relocation, so it runs as it is."""
     image = bytearray(max(address + size for address, _, size in library.read_only))
     for address, _, size in library.read_only:
         image[address : address + size] = library.read(address, size)
+    return Executable(bytes(image))
+
+
+def exact_results(library, name, contract, rng, trials):
+    """For awkward inputs: each output from the CPU, and what an Exact contract says of it."""
+    for _ in range(trials):
+        count = rng.choice(sorted(contract.counts))
+        arguments, fixed = Arguments(contract, rng, count), contract.arguments_at(count)
+        read = (a for a in fixed if isinstance(a, Input | Masks | int))
+        inputs = [a if isinstance(a, int) else arguments.integer(a) for a in read]
+        if contract.assumes(*inputs):
+            loaded(library).call(library.symbols[name][0], *arguments.words)
+            outputs, results = [a for a in fixed if isinstance(a, Output)], contract.result(*inputs)
+            for output, result in zip(outputs, results if len(outputs) > 1 else [results]):
+                yield (
+                    (arguments.digits if isinstance(result, list) else arguments.integer)(output),
+                    result,
+                )
+
+
+def results_on_the_cpu(library, name, contract, rng, count=3):
+    """The routine's points for awkward inputs; or its outputs, if its contract is Exact."""
+    if isinstance(contract, Exact):
+        return [found for found, _ in exact_results(library, name, contract, rng, 3)]
     while not (arguments := Arguments(contract, rng, count)).are_allowed(contract):
         pass
-    Executable(bytes(image)).call(library.symbols[name][0], *arguments.words)
+    loaded(library).call(library.symbols[name][0], *arguments.words)
     return [
         as_points(map(arguments.number, contract.result(lane)), contract.point_size)
         for lane in range(contract.lanes)
