@@ -1,4 +1,4 @@
-"""Proves the library's machine code. It shares no code with the generator that wrote it.
+"""Proves the library's machine code. It trusts nothing from the generator that wrote it.
 
     terms       what a register holds: a number, a public address, or an expression over the inputs
     machines/   run instructions on terms, and check each address. This proves memory safety and

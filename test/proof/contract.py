@@ -66,6 +66,10 @@ class InPlace(Input, Output):
     pass
 
 
+class Unclaimed(InPlace):
+    """Any words, of which nothing is claimed. Its pointer may move, unlike another output's."""
+
+
 # An element in memory, as a sum of words: (buffer, offset in bytes, weight in the field).
 Place = list[tuple[str, Public | int, Element]]
 # Polynomials take + - * ** with each other and with constants. Each formula of the model runs on

@@ -290,15 +290,10 @@ def _with_constant(op: str, a: Term, k: int) -> Value | None:
 def _on_terms(op: str, a: Value, b: Value) -> Value | None:
     if a is b and op in ("sub", "xor", "and", "or"):
         return 0 if op in ("sub", "xor") else a
-    if op == "add" and isinstance(b, Term) and b.op == "mul" and width(b.args[0]) == 1:
-        bit, change = b.args  # a + bit (x - a) is a choice
-        if (
-            is_table(bit)
-            and isinstance(change, Term)
-            and change.op == "sub"
-            and change.args[1] is a
-        ):
-            return select(bit, change.args[0], a)
+    match op, b:
+        case "add", Term(op="mul", args=(bit, Term(op="sub", args=(x, y)))) if y is a:
+            if is_table(bit) and width(bit) == 1:  # a + bit (x - a) is a choice
+                return select(bit, x, a)
     if op == "xor":
         for x, y in (a, b), (b, a):
             if isinstance(x, Term) and x.op == "xor" and y in x.args:

@@ -72,7 +72,9 @@ def _promised_cells(contract: Contract) -> list[Public]:
 
 def _limits(contract: Contract, last: Machine) -> dict[Public, int]:
     """Of the outputs' words, but for those whose length alone keeps them within it."""
-    outputs = (argument for argument in contract.arguments if isinstance(argument, Output))
+    outputs = (
+        a for a in contract.arguments if isinstance(a, Output) and min(a.limits) < terms.WORD
+    )
     return {
         Public(output.name, offset): limit
         for output in outputs

@@ -5,7 +5,7 @@ Those go through from_limbs and reduce, and the quotient is then multiplied back
 
 from __future__ import annotations
 
-from ..contract import Buffer, Contract, InPlace, Input, Loop, Output
+from ..contract import Buffer, Contract, InPlace, Input, Loop, Output, Unclaimed
 from ..fields import prime_field
 from ..terms import COUNT, Public
 from . import routines
@@ -15,9 +15,9 @@ ON_WORDS = "(?:mulx|a64|portable)"
 MATRIX_BYTES = 32
 
 
-def _table(limbs: Public | int) -> InPlace:
+def _table(limbs: Public | int) -> Unclaimed:
     """Five words for each limb, after two such rows of heading."""
-    return InPlace("table", limbs * 40 + 80)
+    return Unclaimed("table", limbs * 40 + 80)
 
 
 def _safety_only(prime: str, *arguments: Buffer | Public) -> Contract:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from .. import terms
-from ..contract import MAX_COUNT, Buffer, Input, Masks, Output
+from ..contract import MAX_COUNT, Buffer, Input, Masks, Output, Unclaimed
 from ..refusal import Refusal
 from ..terms import Public, Term, Value
 
@@ -169,12 +169,11 @@ class Machine(ABC):
         is_fixed = not (address.per_round or address.per_count)
         if address.base == LIBRARY and is_fixed and not writing:
             return address
-        is_writable = address.base in (STACK, FRAME) or isinstance(
-            self.buffers.get(address.base), Output
-        )
+        buffer = self.buffers.get(address.base)
+        is_writable = address.base in (STACK, FRAME) or isinstance(buffer, Output)
         if writing and not is_writable:
             raise Refusal(f"memory: {address} may not be written")
-        if is_writable and not is_fixed:
+        if is_writable and not is_fixed and not isinstance(buffer, Unclaimed):
             raise Refusal(f"memory: {address} is writable, so the pointer must not move")
         # The room on each side is linear in the round and the count, so it is least at a corner.
         start, end = self._extent(address.base)
@@ -183,7 +182,7 @@ class Machine(ABC):
             for count in 1, MAX_COUNT:
                 if min(room.at(0, count), room.at(self.last_round.at(0, count), count)) < 0:
                     raise Refusal(f"memory: {size} bytes at {address} may be out of bounds")
-        apart = 8 * self.buffers[address.base].stride if address.base in self.buffers else 8
+        apart = 8 * buffer.stride if buffer else 8
         if apart > 8 and (not is_fixed or address.offset % apart + size > 8):
             raise Refusal(f"memory: {size} bytes at {address} lie between the buffer's words")
         return address
@@ -205,7 +204,12 @@ class Machine(ABC):
             return [int.from_bytes(data[i : i + 8], "little") for i in range(0, size, 8)]
         if at.base in self.buffers:
             self._check_not_overwritten(at, size)
-        if isinstance(buffer := self.buffers.get(at.base), Masks):
+        if isinstance(buffer := self.buffers.get(at.base), Unclaimed):  # no two loads are alike
+            return [
+                terms.leaf("junk", (at, len(Term.made)), min(8 * size, 64))
+                for _ in range(0, size, 8)
+            ]
+        if isinstance(buffer, Masks):
             if at.per_round % buffer.copies or at.per_count % buffer.copies:
                 raise Refusal(f"{at} does not move by whole masks")
             firsts = (at + i - (at.offset + i) % buffer.copies for i in range(size))
@@ -218,6 +222,8 @@ class Machine(ABC):
 
     def store(self, address: Value, size: int, words: Sequence[Value]) -> None:
         at = self._check(address, size, writing=True)
+        if isinstance(self.buffers.get(at.base), Unclaimed):
+            return
         if at.base in (STACK, FRAME):
             self._touch(at)
         if at.offset % 8 or size % 8:

@@ -1,43 +1,42 @@
 """The portable kernels, as the programs from which the generator writes their C.
 
-`python -m generator.listing` prints those as JSON. Each operation here means what its line of C
+generator/listing.py gives those as plain data. Each operation here means what its line of C
 does, in a variable of the listed width. Writing that C, and compiling it, are trusted.
 """
 
 from __future__ import annotations
 
-import json
-import subprocess
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache, reduce
-from pathlib import Path
 from typing import Any
+
+from generator.listing import listing
+from generator.stages.stage import Stage
+from generator.targets.tuned import settings_of
+from generator.units import stages
 
 from .. import terms
 from ..refusal import Refusal
 from ..terms import Term, Value, add, carry, join, low, shr, signed, sub, wrap
 from .base import BRANCH, Instruction, Machine
 
-KERNELS = Path(__file__).resolve().parents[3] / "kernels"
 Entry = dict[str, Any]  # an operation's id, op, args, detail and bits
 _programs: dict[str, Any] = {}
 
 
-def _listing(*names: str) -> Any:
-    command = sys.executable, "-B", "-m", "generator.listing", *names
-    return json.loads(subprocess.check_output(command, cwd=KERNELS))
-
-
 @cache
-def names() -> list[str]:
-    return _listing()
+def _stages() -> dict[str, Stage]:
+    return {stage.name: stage for stage in stages("")}
+
+
+def names() -> Collection[str]:
+    return _stages().keys()
 
 
 def programs(wanted: Iterable[str]) -> dict[str, Any]:
-    """By name. Asking for many at once is quicker."""
-    if missing := [name for name in wanted if name not in _programs]:
-        _programs.update(zip(missing, _listing(*missing)))
+    """By name: these, and all that were wanted before."""
+    for name in set(wanted) - _programs.keys():
+        _programs[name] = listing(_stages()[name].trace(settings_of(name)))
     return _programs
 
 
@@ -111,6 +110,8 @@ class Portable(Machine):
             if op.startswith(("load", "store")):
                 address = add(self.cells[argument(detail[0])], detail[1])
                 result = self._access(op, address, i, *(arg[i] for arg in args))
+            elif op == "select":
+                result = _select(entry["bits"], *(arg[i] for arg in args))
             else:
                 result = _result(op, detail, args, i)
             self.cells[entry["id"], i] = (wrap if op in ARITHMETIC else low)(result, entry["bits"])
@@ -174,20 +175,20 @@ def _result(op: str, detail: Any, args: list[list[Value]], lane: int) -> Value:
         return wrap(shr(signed(low(a, 64)), detail))
     if op == "funnel":
         return terms.or_(shr(a, detail), terms.shl(low(others[0], detail), 64 - detail))
-    if op == "select":
-        return terms.select(_bit_of(others[0]), others[1], a)
     if op in ("shift_left", "shift_left_word"):
         return terms.shl(a, detail)
     return shr(a, detail) if op == "shift_right" else _unknown()
 
 
-def _bit_of(mask: Value) -> Value:
-    """Of a word that is plainly all ones or zero: one that was given so, or is 0 minus a bit."""
-    if isinstance(mask, Term) and mask.op == "wrap" and mask.args[1] == 64:
-        negative = mask.args[0]
-        if negative.op == "sub" and negative.args[0] == 0 and terms.width(negative.args[1]) == 1:
-            return negative.args[1]
-    return terms.pick(mask, lambda m: m & 1 if m in (0, terms.WORD) else _unknown())
+def _select(bits: int, if_clear: Value, mask: Value, if_set: Value) -> Value:
+    """C selects bit by bit. A mask that was given as one, or is 0 minus a bit, takes them all."""
+    if terms.is_table(mask) or bits > 64:
+        options = {terms.WORD: if_set, 0: if_clear}
+        return terms.pick(mask, lambda m: options[m] if m in options else _unknown())
+    match mask:
+        case Term(op="wrap", args=(Term(op="sub", args=(0, bit)), 64)) if terms.width(bit) == 1:
+            return terms.select(bit, if_set, if_clear)
+    return terms.bitwise_select(mask, if_set, if_clear)
 
 
 def _unknown() -> Any:

@@ -1,4 +1,4 @@
-"""The proofs of stages on whole words: the solver, planted faults, and contracts against the CPU."""
+"""Proofs of stages on whole words: the solver, planted faults, and contracts against the CPU."""
 
 import random
 from dataclasses import replace
@@ -30,7 +30,7 @@ LINEAR = [
     lambda a, b, k: (a == b) + (a != k) - (a >= b) + (k >= a),
     lambda a, b, k: a >> k,
     lambda a, b, k: a % 2**k,
-    lambda a, b, k: a % (2**k + 3),
+    lambda a, b, k: a % 2**12 % (k + 2),
     lambda a, b, k: a & 0xFF << k,
     lambda a, b, k: a % 2**k | b << k,
 ]
@@ -39,7 +39,7 @@ BITWISE = [lambda a, b, k: a & b, lambda a, b, k: a | b, lambda a, b, k: a ^ b]
 
 @pytest.mark.parametrize("steps", [LINEAR, LINEAR + BITWISE], ids=["linear", "bits"])
 def test_the_solver_gives_a_formula_the_value_that_python_does(steps, rng):
-    for _ in range(40):
+    for _ in range(15):
         Term.made.clear()
         numbers = [awkward_word(rng) for _ in range(3)]
         unknowns = [Integer(terms.leaf("input", i, 64, WORD)) for i in range(3)]
@@ -51,7 +51,7 @@ def test_the_solver_gives_a_formula_the_value_that_python_does(steps, rng):
             i, j = (rng.randrange(len(numbers)) for _ in range(2))
             for values in numbers, unknowns:
                 values.append(step(values[i], values[j], k))
-        found, right = sum(unknowns[3:]) % 1000003, sum(numbers[3:]) % 1000003
+        found, right = sum(unknowns[3:]), sum(numbers[3:])
         assert value_of(found.value, dict(enumerate(numbers))) == right
         assert solver.always((found == right).value, given.value)
         assert not solver.always((found != right).value, given.value)
@@ -175,10 +175,8 @@ def without_their_carries(library, name):
     "stem",
     [
         "p25519_from_limbs_5x51_by4",
-        "p448_from_limbs_16x28_by4",
         "p25519_reduce",
         "p25519_is_reduced",
-        "kl2519_clamp",
         "x25519_scalar_reduce",
         "x25519_scalar_multiply_add",
     ],

@@ -1,9 +1,12 @@
 """A small routine is proved, and each fault planted in it is refused for the right reason."""
 
+from contextlib import nullcontext
+from dataclasses import replace
+
 import pytest
 
 from proof import theorem
-from proof.contract import Contract, Input, Loop, Masks, Output, limbs
+from proof.contract import Contract, Input, Loop, Masks, Output, Unclaimed, limbs
 from proof.fields import prime_field
 from proof.machines.base import Footprint
 from proof.machines.x86 import X86
@@ -71,9 +74,9 @@ CONTRACT = Contract(
 STEADY = "stmxcsr [rsp + 8]\nldmxcsr [rel steady]\n"
 
 
-def prove(code):
+def prove(code, contract=CONTRACT):
     return theorem.prove(
-        CONTRACT, X86, X86.decode(code[:-4], 0), lambda at, size: code[at : at + size]
+        contract, X86, X86.decode(code[:-4], 0), lambda at, size: code[at : at + size]
     )
 
 
@@ -169,3 +172,19 @@ def test_a_planted_fault_is_refused(old, new, claim, nasm):
     assert old in ROUTINE
     with pytest.raises(Refusal, match=claim):
         prove(nasm(ROUTINE.replace(old, new)))
+
+
+@pytest.mark.parametrize(
+    ("body", "claim"),
+    [
+        ("add [r9], rax", None),
+        ("add [r9 + 8], rax", "out of bounds"),
+        ("mov rax, [r9]\nadd [rsp], rax", "was not set"),
+        ("mov r10, [r9]\nmov [r9], rax\nxor r10, [r9]\nmov r10, [rsp + r10]", "may depend"),
+    ],
+)
+def test_unclaimed_words_may_be_walked_over_and_are_never_known(body, claim, nasm):
+    contract = replace(CONTRACT, arguments=[*CONTRACT.arguments, Unclaimed("table", COUNT * 8)])
+    code = ROUTINE.replace("push rbx", "push rbx\nmov r9, r8")
+    with pytest.raises(Refusal, match=claim) if claim else nullcontext():
+        prove(nasm(code.replace("; body", f"{body}\nadd r9, 8")), contract)
