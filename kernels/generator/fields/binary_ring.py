@@ -20,6 +20,7 @@ from ..targets.machine import Tuning
 from ..targets.tuned import Settings
 from ..targets.x86.machines import AVX2, AVX2_XMM, AVX512_XMM, AVX512_ZMM
 from .binary import ELEMENT_BITS, ELEMENT_WORDS, Binary, BinaryWithGfni
+from .division import check_quotient
 from .field import Element
 from .polynomials import Polynomials
 from .residues import Residue, Ring
@@ -178,11 +179,10 @@ class BinaryRing(Ring):
         own = BinaryRing(Operation(name, op.kernel, op.scope, parameters), self.row)
         product = own._over_conjugates(mul, own.at(Pointer("b")), 1, self.row.bits - 1)
         own.op.relocate(own.frobenius(product, 1).at, Pointer("r"))
-        with op.shared("divide"):
-            inverse = self.new("inverse")
-            op.call(own.op.function, inverse.at, b.at)
-            quotient = a * inverse
-            b.is_zero().select(quotient, quotient * b - a).is_zero().require("FAULT")
+        inverse = self.new("inverse")
+        op.call(own.op.function, inverse.at, b.at)
+        quotient = a * inverse  # which need not wait for the check
+        check_quotient(inverse, self.constant(1), b)
         return quotient
 
     def solve_quadratic(self, c: Residue) -> tuple[Residue, Mask]:

@@ -227,18 +227,19 @@ def join(f: Binary) -> None:
 
 
 def look_up(ir: Program) -> None:
-    """Flipping every bit of a digit negates it. So the others, xor the top one, give its size."""
+    """Flipping its bits negates a digit. A positive one is twice its low four bits, plus 1."""
     is_double = ir.target.value_bits > 64  # C selects two words at once
     size, high = (16, ir.capacity) if is_double else (8 * ir.target.lanes, WORD)
     load = ir.load_double if is_double else ir.load
     *low, is_positive = (ir.load_mask("masks", i, False) for i in range(WINDOW_BITS))
-    from_the_end = [ir.xor(bit, is_positive) for bit in low]
+    is_negative = ir.xor(is_positive, ir.constant(WORD))
+    index = [ir.xor(bit, is_negative) for bit in low]
 
     def picked(offset: int) -> Value:
-        last = offset + (WINDOW_ENTRIES - 1) * ENTRY_BYTES
-        return ir.choose(from_the_end, lambda i: load("window", last - i * ENTRY_BYTES, high))
+        """Entries are read upwards, which suits a prefetcher."""
+        return ir.choose(index, lambda i: load("window", offset + i * ENTRY_BYTES, high))
 
     for offset in range(0, ELEMENT_BYTES, size):
         x, s = picked(offset), picked(ELEMENT_BYTES + offset)
         ir.store("x", offset, x, high)
-        ir.store("s", offset, ir.select(is_positive, s, ir.xor(s, x)), high)
+        ir.store("s", offset, ir.select(is_negative, ir.xor(s, x), s), high)

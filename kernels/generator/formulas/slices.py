@@ -55,6 +55,15 @@ def add_multiple(ir: Program, factor: int) -> None:
         _add_to(ir, "c", i, *(_load(ir, "a", i - e) for e in shifts if 0 <= i - e < BLOCK))
 
 
+def add_neighbours(ir: Program, order: Sequence[int]) -> None:
+    """c_k += c_(k - 1), of four blocks, for each k in turn."""
+    for i in range(BLOCK):
+        c = [_load(ir, f"c{k}", i) for k in range(4)]
+        for k in order:
+            c[k] = ir.xor(c[k], c[k - 1])
+            _store(ir, f"c{k}", i, c[k])
+
+
 def swap(ir: Program) -> None:
     """a and b change places in the items whose two `bits` differ."""
     differs = ir.xor(_load(ir, "bits", 0), _load(ir, "bits", 1))

@@ -53,6 +53,18 @@ def add_multiple(digits: str) -> Contract:
     return _contract(lambda c, a: _plus_product(c, a, factor), total, Input("a", SLICE * BLOCK))
 
 
+@routines(r"kummer_slices_(running_sums|differences)_portable")
+def add_neighbours(job: str) -> Contract:
+    """Each of the blocks c1 to c3 gains all that came before it, or only the one before it."""
+
+    def sums(*c: Elements) -> Elements:
+        terms = (c[0 if job == "running_sums" else k - 1 : k + 1] for k in (1, 2, 3))
+        return [sum(column) for blocks in terms for column in zip(*blocks)]
+
+    changed = (InPlace(f"c{k}", SLICE * BLOCK) for k in (1, 2, 3))
+    return _contract(sums, Input("c0", SLICE * BLOCK), *changed)
+
+
 @routines(r"kummer_slices_swap_portable")
 def swap() -> Contract:
     """a and b change places where the two slices of `bits` differ."""

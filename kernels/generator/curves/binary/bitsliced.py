@@ -38,8 +38,8 @@ class Slices:
     def __init__(self, op: Operation) -> None:
         self.op, self.lanes = op, op.kernel.target.lanes
 
-    def at(self, a: Pointer, i: Count) -> Pointer:
-        return a.at(i, 8 * self.lanes)
+    def at(self, a: Pointer, i: Count, stride: int = 1) -> Pointer:
+        return a.at(i, 8 * self.lanes * stride)
 
     def new(self, name: str, length: int = ELEMENT_BITS) -> Pointer:
         zero = self.op.scratch(name, length * self.lanes)
@@ -60,7 +60,7 @@ class Slices:
     def add(self, c: Pointer, a: Pointer, length: int = ELEMENT_BITS, factor: int = 1) -> None:
         """c += factor a, for a public factor. It goes from the top down."""
         with self.op.loop(length // BLOCK, backwards=True) as block:
-            c, a = (x.at(block, 8 * self.lanes * BLOCK) for x in (c, a))
+            c, a = (self.at(x, block, BLOCK) for x in (c, a))
             self.call(f"add_{factor:#x}", partial(slices.add_multiple, factor=factor), c=c, a=a)
 
     def add_product(self, c: Pointer, a: Pointer, b: Pointer, length: int = ELEMENT_BITS) -> None:
@@ -106,12 +106,16 @@ def _karatsuba(kernel: Kernel, length: int) -> Function:
     op = Operation(f"{kernel.name}_product{length}", kernel, "", [f"uint8_t *{x}" for x in "cab"])
     s, half = Slices(op), length // 2
     c, a, b = ([s.at(Pointer(x), half * i) for i in range(4)] for x in "cab")
-    for i in 1, 2, 3:
-        s.add(c[i], c[i - 1], half)
+
+    def add_neighbours(job: str, *order: int) -> None:
+        with op.loop(half // BLOCK) as block:
+            quarters = {f"c{k}": s.at(c[k], block, BLOCK) for k in range(4)}
+            s.call(job, partial(slices.add_neighbours, order=order), **quarters)
+
+    add_neighbours("running_sums", 1, 2, 3)
     for i in 0, 1:
         s.add_product(c[i], a[i], b[i], half)
-    for i in 3, 2, 1:
-        s.add(c[i], c[i - 1], half)
+    add_neighbours("differences", 3, 2, 1)
     for x in a, b:
         s.add(x[0], x[1], half)
     s.add_product(c[1], a[0], b[0], half)
