@@ -171,11 +171,8 @@ class BinaryRing(Ring):
 
     def divide(self, a: Residue, b: Residue) -> Residue:
         """1 / b is b^(2^m - 2), the square of b b^2 b^4 ... b^(2^(m - 2)) [IT88]."""
-        op = self.op
-        name, parameters = (
-            f"{self.name}_invert_{op.kernel.name}",
-            ["uint8_t *r", "const uint8_t *b"],
-        )
+        op, parameters = self.op, ["uint8_t *r", "const uint8_t *b"]
+        name = f"{self.name}_invert_{op.kernel.name}"
         own = BinaryRing(Operation(name, op.kernel, op.scope, parameters), self.row)
         product = own._over_conjugates(mul, own.at(Pointer("b")), 1, self.row.bits - 1)
         own.op.relocate(own.frobenius(product, 1).at, Pointer("r"))

@@ -6,7 +6,8 @@ to one polynomial of double length, which reduce() empties.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 
 from ...fields.binary import ELEMENT_BITS, ELEMENT_WORDS, wrap_of
@@ -70,30 +71,27 @@ class Slices:
         else:
             self.op.call(_karatsuba(self.op.kernel, length), c, a, b)
 
-    def transpose(self, a: Pointer) -> None:
+    def transpose(self, a: Pointer, length: int = ELEMENT_BITS) -> None:
         """In each lane, and each run of 64 slices, bit i of word j and bit j of word i swap."""
         with self.op.shared("transpose"):
             for distance in (2**i for i in range(6)):
-                with (
-                    self.op.loop(ELEMENT_BITS, step=2 * distance) as run,
-                    self.op.loop(distance) as i,
-                ):
+                with self.op.loop(length, step=2 * distance) as run, self.op.loop(distance) as i:
                     low = self.at(self.at(a, run), i)
                     butterfly = partial(slices.butterfly, distance=distance)
                     self.call(f"butterfly{distance}", butterfly, a=low, b=self.at(low, distance))
 
-    def words(self, a: Pointer, item: Count) -> list[Pointer]:
-        """Where an item's words lie while the polynomial is transposed."""
-        first = self.at(a, f"({item}) % 64").at(f"({item}) / 64", 8)
-        return [self.at(first, 64 * k) for k in range(ELEMENT_WORDS)]
+    def word(self, a: Pointer, item: Count, k: int) -> Pointer:
+        """Where an item's word k lies while the polynomial is transposed."""
+        return self.at(a, f"({item}) % 64 + {64 * k}").at(f"({item}) / 64", 8)
 
-    def of_items(self, name: str, element: Callable[[Count], Words]) -> Pointer:
-        a = self.new(name, ELEMENT_BITS)
+    def fill(self, a: Pointer, source: Callable[[Count], Pointer], words: int = 4) -> Pointer:
+        """With so many words of each item, from source(item)."""
+        self.op.clear(a, 64 * words * self.lanes)
         with self.op.loop(self.op.count) as item, self.op.item(str(item)):
-            source = element(item).at
-            for k, word in enumerate(self.words(a, item)):
-                self.op.copy(word, source.at(k, 8), 1)
-        self.transpose(a)
+            number = source(item)
+            for k in range(words):
+                self.op.copy(self.word(a, item, k), number.at(k, 8), 1)
+        self.transpose(a, 64 * words)
         return a
 
 
@@ -124,7 +122,23 @@ def _karatsuba(kernel: Kernel, length: int) -> Function:
     return op.function
 
 
-def _ladder(curve: BinaryCurve, base: Pointer, base_word: int = 0) -> tuple[Pointer, Pointer]:
+@contextmanager
+def _each_bit(curve: BinaryCurve) -> Iterator[Pointer]:
+    """From the top: the slices of that bit of the scalars, and of the one above. To save room, only
+    one word of the scalars is sliced at a time.
+    """
+    op, row, s = curve.op, curve.row, Slices(curve.op)
+    bits = s.new("bits", 64 + 1)
+    with op.loop(ELEMENT_WORDS, backwards=True) as k:
+        op.copy(s.at(bits, 64), bits, s.lanes)
+        s.fill(bits, lambda i: curve.scalar(PRIVATE_KEYS.at(i, row.private_size)).at.at(k, 8), 1)
+        with op.loop(f"least(64, {row.scalar.bits} - 64 * {k})", backwards=True) as bit:
+            yield s.at(bits, bit)
+
+
+def _ladder(
+    curve: BinaryCurve, key: Callable[[Count], Words], base_word: int = 0
+) -> tuple[Pointer, Pointer]:
     """Point 1 is doubled and point 2 becomes the sum. Their difference is [base : 1].
 
         x1 = b (x1 + z1)^4     x2 = (x1 x2 + z1 z2)^2
@@ -134,12 +148,12 @@ def _ladder(curve: BinaryCurve, base: Pointer, base_word: int = 0) -> tuple[Poin
     """
     op, row, s = curve.op, curve.row, Slices(curve.op)
     size = ELEMENT_BITS * s.lanes
-    ks = s.of_items("scalars", lambda i: curve.scalar(PRIVATE_KEYS.at(i, row.private_size)))
+    base = s.fill(op.scratch("base", size), lambda item: key(item).at)
     x1, z1, x2, z2 = (s.new(name) for name in ("x", "z", "x", "z"))
     c = s.new("product", 2 * ELEMENT_BITS)
     op.copy(x2, base, size)
     for one in x1, z2:
-        op.copy(one, s.at(ks, row.scalar.bits - 1), s.lanes)  # each scalar's top bit is set
+        op.statement("memset({}, 0xFF, {});", one, 8 * s.lanes)
 
     def reduce(r: Pointer) -> None:
         with op.shared("reduce"):
@@ -152,10 +166,10 @@ def _ladder(curve: BinaryCurve, base: Pointer, base_word: int = 0) -> tuple[Poin
             op.copy(s.at(c, f"2 * {i}"), s.at(a, i), s.lanes)
         reduce(a)
 
-    with op.loop(row.scalar.bits, backwards=True) as bit:
+    with _each_bit(curve) as bits:
         with op.loop(ELEMENT_BITS, step=BLOCK) as i:
             for a, b in (x1, x2), (z1, z2):
-                s.call("swap", slices.swap, a=s.at(a, i), b=s.at(b, i), bits=s.at(ks, bit))
+                s.call("swap", slices.swap, a=s.at(a, i), b=s.at(b, i), bits=bits)
         s.add_product(c, x1, x2)
         s.add_product(c, z1, z2)
         s.add(z2, x2)
@@ -183,15 +197,13 @@ def _finish(curve: BinaryCurve, product: tuple[Pointer, Pointer], is_public_key:
     for a in product:
         s.transpose(a)
     with op.loop(op.count, step=SHARING) as first:
-        division, count = (
-            SharedDivision(curve.field.constant(1)),
-            f"least({SHARING}, {op.count} - {first})",
-        )
+        division = SharedDivision(curve.field.constant(1))
+        count = f"least({SHARING}, {op.count} - {first})"
         with op.loop(count) as i:
             x, z = curve.field.new("x"), curve.field.new("z")
             for element, a in zip((x, z), product):
-                for k, word in enumerate(s.words(a, f"{first} + {i}")):
-                    op.copy(element.at.at(k, 8), word, 1)
+                for k in range(ELEMENT_WORDS):
+                    op.copy(element.at.at(k, 8), s.word(a, f"{first} + {i}", k), 1)
             division.add(i, Projective([x], z))
         with division.quotients(count) as (i, point), op.item(item := f"{first} + {i}"):
             deliver(curve, OUTPUTS.at(item, curve.row.public_size), point, is_public_key)
@@ -199,16 +211,14 @@ def _finish(curve: BinaryCurve, product: tuple[Pointer, Pointer], is_public_key:
 
 @entry("const kummer_batch *batch")
 def shared_secret_batch(curve: BinaryCurve, _: Pointer) -> None:
-    size = curve.row.public_size
-    peers = Slices(curve.op).of_items("peers", lambda item: curve.decode(PEERS.at(item, size)))
-    _finish(curve, _ladder(curve, peers), is_public_key=False)
+    product = _ladder(curve, lambda item: curve.decode(PEERS.at(item, curve.row.public_size)))
+    _finish(curve, product, is_public_key=False)
 
 
 @entry("const kummer_batch *batch")
 def public_key_batch(curve: BinaryCurve, _: Pointer) -> None:
     base = curve.row.base
-    bases = Slices(curve.op).of_items("bases", lambda _: curve.field.constant(base))
-    _finish(curve, _ladder(curve, bases, base), is_public_key=True)
+    _finish(curve, _ladder(curve, lambda _: curve.field.constant(base), base), is_public_key=True)
 
 
 def operations(row: Row, kernel: Kernel, *entries: Entry) -> tuple[Kernel, Members]:

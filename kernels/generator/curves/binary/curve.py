@@ -68,10 +68,8 @@ class BinaryCurve(Curve[Residue]):
         return self.key(x, self.b * z)
 
     def multiply_base(self, scalar: Words) -> Projective:
-        own, out = (
-            self._member("comb", "const uint8_t *k"),
-            self.op.scratch("sum", 2 * scalar.count),
-        )
+        own = self._member("comb", "const uint8_t *k")
+        out = self.op.scratch("sum", 2 * ELEMENT_WORDS)
         own._comb(Pointer("out"), Words(own.op, Pointer("k"), scalar.count))
         self.op.call_member("comb", own.op, out, scalar.at)
         return self.key(self.field.at(out), self.field.at(out + ELEMENT_BYTES))
