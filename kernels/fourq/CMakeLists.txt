@@ -1,5 +1,5 @@
-kummer_generate(MODULE curves.fourq.constants OUTPUT fourq_shapes.h fourq_constants.c
-                DEPENDS curves/fourq/across.py curves/fourq/constants.py curves/fourq/curve.py curves/fourq/lattice.py
+kummer_generate(MODULE curves.fourq.tables OUTPUT fourq_shapes.h fourq_constants.c
+                DEPENDS curves/fourq/across.py curves/fourq/tables.py curves/fourq/affine.py curves/fourq/lattice.py
                         formulas/lane_combs.py)
 set(sources encoding.c exchange.c formulas.c multiply.c points.c scalar.c schnorrq.c words.c
             ${GENERATED})

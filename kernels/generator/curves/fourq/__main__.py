@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from ...targets import architectures, c
-from . import routines
+from . import stages as routines
 
 if __name__ == "__main__":
     if len(sys.argv) > 2:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...c_text import split
 from ...formulas import lane_combs
-from .curve import BASE, TWO, D, Element, N, Point
+from .affine import BASE, TWO, D, Element, N, Point
 
 WORDS = 4  # of an element
 ROWS = 8  # for all 256 bits of a scalar, which need not be reduced

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .curve import ONE, TWO, D, Element
+from .affine import ONE, TWO, D, Element
 
 SQRT2 = Element(2**64)
 SQRT5 = Element(0, 0x41BF3E0E8A1FFA7A0EC5883A935639B0)

@@ -13,8 +13,8 @@ from ...fields.field import Element
 from ...fields.limbs import LimbField
 from ...fields.quadratic import Quadratic
 from ...ir.program import WORD, Program, Value
-from .constants import TEETH
-from .curve import P
+from .tables import TEETH
+from .affine import P
 
 ELEMENT_BYTES = 32
 

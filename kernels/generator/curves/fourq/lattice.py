@@ -19,7 +19,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import floor, isqrt
 
-from .curve import COFACTOR, TRACE, N, P
+from .affine import COFACTOR, TRACE, N, P
 
 Vector = Sequence[int | Fraction]
 DIGITS = 63

@@ -10,7 +10,7 @@ from ...ir.program import Program
 from ...stages.stage import Stage
 from ...stages.unit import Unit
 from ...targets.tuned import Settings
-from . import routines
+from . import stages as routines
 
 
 def unit(architecture: str) -> Unit:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ... import c_text
 from . import across, lattice
-from .curve import BASE, COFACTOR, TWO, D, Element, N, Point
+from .affine import BASE, COFACTOR, TWO, D, Element, N, Point
 
 # A signed comb [Ham12]. Bit (TEETH block + tooth) PASSES + pass of the scalar stands for
 # +1 or -1, so an entry and its negative cover all patterns of a block's teeth.

@@ -18,7 +18,7 @@ from ...targets.machine import Tuning
 from ...targets.x86.halves import ifma_halves
 from ...targets.x86.machines import AVX2, IFMA_YMM, IFMA_ZMM, MULX
 from . import across, entries
-from .curve import P
+from .affine import P
 from .endomorphisms import MAP_CONSTANTS
 from .entries import BLOCK, ELEMENT_BYTES, MULTIPLES, Table
 
