@@ -16,12 +16,19 @@ INLINE uint64_t load_word(const uint8_t *place)
     return word;
 }
 
+/* Two words in memory have the lower one first, whatever the CPU's order of bytes. */
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define LOW_WORD_FIRST(number) (number)
+#else
+#define LOW_WORD_FIRST(number) ((number) << 64 | (number) >> 64)
+#endif
+
 INLINE uint128 load_double(const uint8_t *place)
 {
     uint128 number;
 
     memcpy(&number, place, sizeof number);
-    return number;
+    return LOW_WORD_FIRST(number);
 }
 
 INLINE word_pair load_pair(const uint8_t *place)
@@ -49,6 +56,7 @@ INLINE void store_bytes(uint8_t *place, uint64_t word)
 
 INLINE void store_double(uint8_t *place, uint128 number)
 {
+    number = LOW_WORD_FIRST(number);
     memcpy(place, &number, sizeof number);
 }
 

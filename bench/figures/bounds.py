@@ -62,7 +62,8 @@ def _loops(build: Path, backend: str) -> Iterator[tuple[str, str, str, float]]:
     binary = kernels["BKL251"].replace("icelake", "avx512")  # whose ladder it borrows
     yield "BKL251", "derive", f"binary_ladder_{binary}", binary_rounds
     if backend == "ifma":
-        yield "FourQ", "derive", "fourq_walk_ifma", DIGITS - 1  # the top digit starts the sum
+        # The top digit starts the sum.
+        yield "FourQ", "derive", "fourq_double_and_add_ifma", DIGITS - 1
         yield "BKL251", "derive-batch", "binary_four_ladders_gfni", binary_rounds / 4
     lanes = 4 if backend == "avx2" else 8
     for group in (LADDERS[name] for name in PRIME_CURVES[:2]):

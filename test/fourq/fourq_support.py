@@ -1,4 +1,4 @@
-"""What FourQ's tests share: the model, the probe, and awkward values."""
+"""What FourQ's tests share: the model, the built stages, and awkward values."""
 
 from __future__ import annotations
 
@@ -6,10 +6,12 @@ import ctypes
 from collections.abc import Iterable
 from functools import cache
 from random import Random
+from typing import Any
 
 import model
 from model.fields import P127, Complex
 from model.fourq import NEUTRAL, FourQ, Point
+from proof.library import Library
 from support.build import BUILD
 from support.kernels import each_kernel
 
@@ -23,36 +25,46 @@ PSI = 0x0018C475353519268C4C2510AB53B51ECB3688CA09EF0E885DC7F2B7CDFD2A88 * pow(4
 every_kernel = each_kernel(["FourQ"], "public_key")
 
 
+def on_words(kernel: Any) -> str:
+    """How the names of its stages on whole words end."""
+    return "mulx" if kernel.label == "ifma" else kernel.label
+
+
 def scalar_bytes(scalar: int) -> bytes:
     return scalar.to_bytes(32, "little")
 
 
 @cache
-def _library() -> ctypes.CDLL:
-    return ctypes.CDLL(str(BUILD.program("fourq", "probe.so")))
+def _addresses() -> dict[str, int]:
+    """Of every function in the loaded probe, exported or not."""
+    path = BUILD.program("kernels", "probe.so")
+    symbols = Library.open(path).symbols
+    anchor = ctypes.cast(ctypes.CDLL(str(path)).kummer_find, ctypes.c_void_p).value
+    return {name: anchor + at - symbols["kummer_find"][0] for name, (at, _) in symbols.items()}
 
 
-def probe(name: str, width: int, count: int, *arguments: bytes | int) -> list[int]:
-    """Calls a function of probe.c, whose result is `count` integers of `width` bytes."""
-
-    def aligned(data: bytes) -> object:  # Python's allocator aligns to 16 bytes
-        return ctypes.create_string_buffer(data, len(data) + 32)
-
-    output = ctypes.create_string_buffer(width * count + 32)
-    inputs = [aligned(value) if isinstance(value, bytes) else value for value in arguments]
-    getattr(_library(), f"probe_{name}")(output, *inputs)
-    raw = output.raw
-    return [int.from_bytes(raw[width * i : width * (i + 1)], "little") for i in range(count)]
+def stage(name: str, result: int | bytes, *arguments: bytes | int) -> bytes:
+    """Calls kummer_fourq_NAME(r, ...), and returns r: so many bytes, or these to start from."""
+    values = bytes(result), *arguments
+    buffers = [ctypes.create_string_buffer(x) if isinstance(x, bytes) else x for x in values]
+    words = [x if isinstance(x, int) else ctypes.addressof(x) for x in buffers]
+    function = ctypes.CFUNCTYPE(None, *[ctypes.c_size_t] * len(words))
+    function(_addresses()[f"kummer_fourq_{name}"])(*words)
+    return buffers[0].raw[:-1]
 
 
 def pack(elements: Iterable[Complex]) -> bytes:
     return b"".join(scalar_bytes(e.re | e.im << 128) for e in elements)
 
 
-def probe_elements(name: str, count: int, *arguments: bytes | int) -> list[Complex]:
-    parts = probe(name, 16, 2 * count, *arguments)
-    assert max(parts) <= P127, "field.h's bound is broken"
-    return [Complex(parts[2 * i] % P127, parts[2 * i + 1] % P127) for i in range(count)]
+def numbers(data: bytes, width: int) -> list[int]:
+    return [model.number(data[i : i + width]) for i in range(0, len(data), width)]
+
+
+def unpack(data: bytes) -> list[Complex]:
+    parts = numbers(data, 16)
+    assert max(parts) <= P127, "a part is above its bound"
+    return [Complex(re % P127, im % P127) for re, im in zip(parts[::2], parts[1::2])]
 
 
 # Both forms of zero, and the ends of the 64-bit words and of the 43-bit limbs.

@@ -1,8 +1,6 @@
-"""Each backend's routines on the field's edge values. The formulas need no point of the curve."""
+"""Each kernel's stages, as built, on the field's edge values. They need no point of the curve."""
 
 from itertools import product
-
-import pytest
 
 from fourq_support import (
     CURVE,
@@ -11,33 +9,35 @@ from fourq_support import (
     PSI,
     awkward_element,
     every_kernel,
+    numbers,
+    on_words,
     pack,
-    probe,
-    probe_elements,
+    scalar_bytes,
+    stage,
+    unpack,
 )
 from model import endomorphisms
 from model.fields import P127, Complex
-from model.fourq import ONE, ZERO
+from model.fourq import ONE
 
 
 @every_kernel
-def test_products(kernel, rng):
+def test_the_field(kernel, rng):
     pairs = [(Complex(a, b), Complex(b, a)) for a, b in product(EDGES, repeat=2)]
     pairs += [(Complex(a, a), Complex(b, P127 - b)) for a, b in product(EDGES, repeat=2)]
-    pairs += [(awkward_element(rng), awkward_element(rng)) for _ in range(3000)]
+    pairs += [(awkward_element(rng), awkward_element(rng)) for _ in range(1000)]
     for a, b in pairs:
-        assert probe_elements("mul", 1, kernel.kernel.value, pack([a, b])) == [a * b]
+        wanted = {"mul": a * b, "add": a + b, "sub": a - b, "scale": a * Complex(b.re)}
+        for job, result in wanted.items():
+            got = stage(f"complex_{job}_{on_words(kernel)}", 32, pack([a]), pack([b]))
+            assert unpack(got) == [result]
 
 
 @every_kernel
-@pytest.mark.parametrize("count", [1, 2, 3, 8])
-def test_roots(kernel, count):
-    for start in range(len(EDGES)):
-        values = (EDGES * 2)[start : start + count]
-        data = b"".join(value.to_bytes(16, "little") for value in values)
-        roots = probe("roots", 16, count, kernel.kernel.value, data, count)
-        assert max(roots) <= P127
-        assert [root % P127 for root in roots] == [pow(v, 2**125, P127) for v in values]
+def test_roots(kernel):
+    for value in EDGES:
+        root = stage(f"power_step_{on_words(kernel)}", 16, *map(scalar_bytes, (value, 1)), 125)
+        assert numbers(root, 16)[0] in (pow(value, 2**125, P127), P127 * (value == P127))
 
 
 def plus(point, total, difference, t, z=ONE):
@@ -53,45 +53,41 @@ def doubled(point):
     return [(x + x) * y, y * y - x * x, y * y + x * x, (z + z) * z - y * y + x * x]
 
 
+def negated(total, difference, t, *z):
+    return difference, total, -t, *z
+
+
 @every_kernel
-def test_walks(kernel, rng):
-    for _ in range(300):
-        point, *table = ([awkward_element(rng) for _ in range(4)] for _ in range(9))
-        got = probe_elements("walk", 4, kernel.kernel.value, pack(point), pack(sum(table, [])))
-        total, difference, t, z = table[2]
-        assert got == plus(doubled(plus(doubled(point), *table[5])), difference, total, -t, z)
+def test_a_digit_finds_its_signed_entry(kernel, rng):
+    for job, bits, size, spacing in ("select", 3, 4, 64), ("select_affine", 4, 3, 2):
+        table = [[awkward_element(rng) for _ in range(size)] for _ in range(2**bits)]
+        for *low, top in product((0, 0xFF), repeat=bits + 1):
+            masks = b"".join(bytes([mask]).ljust(spacing, b"\0") for mask in (*low, top))
+            entry = table[sum((mask == top) << i for i, mask in enumerate(low))]
+            got = stage(f"{job}_{on_words(kernel)}", 32 * size, masks, pack(sum(table, [])))
+            assert pack(unpack(got)) == pack(c * ONE for c in (entry if top else negated(*entry)))
 
 
 @every_kernel
 def test_streams(kernel, rng):
+    words = on_words(kernel)
     for _ in range(300):
-        point, a, b, c = ([awkward_element(rng) for _ in range(n)] for n in (4, 3, 3, 3))
-        got = probe_elements("streams", 4, kernel.kernel.value, pack(point), pack(a + b + c))
-        assert got == doubled(doubled(plus(plus(doubled(plus(point, *a)), *b), *c)))
+        point, a, b, c = ([awkward_element(rng) for _ in range(n)] for n in (4, 3, 4, 4))
+        got = stage(
+            f"steps_{words}", stage(f"sum_{words}", pack(point), pack(a), 1), pack(b + c), 2
+        )
+        wanted = plus(doubled(plus(doubled(plus(point, *a)), *b)), *c)
+        assert unpack(stage(f"double_{words}", got, 2)) == doubled(doubled(wanted))
 
 
 @every_kernel
-def test_the_table_holds_the_endomorphisms_sums(kernel):
+def test_the_endomorphisms_multiply_by_their_eigenvalues(kernel):
     def isogenous(scalar):
-        return endomorphisms.tau([*CURVE.multiply(scalar % CURVE.order, CURVE.base), ONE])
+        return endomorphisms.tau([*CURVE.multiply(scalar, CURVE.base), ONE])
 
-    table = probe_elements("make_table", 32, kernel.kernel.value, pack(isogenous(1)))
-    for i in range(8):
-        total, difference, t, z = table[4 * i : 4 * i + 4]
-        x, y = fractions(isogenous(1 + (i & 1) * PHI + (i >> 1 & 1) * PSI + (i >> 2) * PHI * PSI))
-        assert ((total - difference) / z, (total + difference) / z) == (x, y)
-        assert t * (CURVE.d + ONE) == -x * y * z
+    def affine(e, g, h, f):
+        return e / g, h / f
 
-
-def fractions(parts):
-    return [a / b if b != ZERO else None for a, b in zip(parts[::2], parts[1::2])]
-
-
-@every_kernel
-def test_whole_multiplications_of_edge_values_agree(kernel, rng):
-    for _ in range(40):
-        points = pack(awkward_element(rng) for _ in range(32))
-        scalars = rng.randbytes(8 * 32)
-        expected = fractions(probe_elements("multiply", 32, 0, points, scalars))
-        got = fractions(probe_elements("multiply", 32, kernel.kernel.value, points, scalars))
-        assert got == expected
+    for job, eigenvalue in ("phi", PHI), ("psi", PSI):
+        image = unpack(stage(f"{job}_{on_words(kernel)}", 128, pack(isogenous(1))))
+        assert affine(*image) == affine(*isogenous(eigenvalue))

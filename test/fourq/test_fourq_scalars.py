@@ -6,7 +6,7 @@ from itertools import product
 from math import floor
 from random import Random
 
-from fourq_support import CURVE, PHI, PSI, N, every_kernel, probe, scalar_bytes
+from fourq_support import CURVE, PHI, PSI, N, every_kernel, numbers, on_words, scalar_bytes, stage
 from generator.curves.fourq import lattice
 from support.kernels import outcome
 
@@ -71,12 +71,16 @@ def many_scalars(rng):
     return edge_scalars() + corner_scalars() + steps + [rng.getrandbits(256) for _ in range(2000)]
 
 
-def test_the_digits_spell_the_parts_and_the_scalar(rng):
+@every_kernel
+def test_the_digits_spell_the_parts_and_the_scalar(kernel, rng):
+    words, lines = on_words(kernel), zip(lattice.ROUNDED_SLOPES, lattice.ROUNDED_INTERCEPTS)
+    constants = [(scalar_bytes(slope), scalar_bytes(start << 192)) for slope, start in lines]
     for scalar in many_scalars(rng):
-        raw = probe("split", 1, 2 * DIGITS, scalar_bytes(scalar))
-        digits = list(zip(raw[::2], raw[1::2], strict=True))
-        assert digits == digits_of(unwrapped(scalar))
-        assert spelt(digits) == scalar % N
+        data = scalar_bytes(scalar)
+        weights = [stage(f"scalar_multiply_add_{words}", 64, data, *c)[32:] for c in constants]
+        *others, first = numbers(stage(f"parts_{words}", 32, data, *weights), 8)
+        assert [first, *others] == unwrapped(scalar)
+        assert spelt(digits_of([first, *others])) == scalar % N
 
 
 def test_the_corners_come_close_to_the_proven_bounds():

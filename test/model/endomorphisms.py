@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from .edwards import Four, extend
+from .edwards import Four, double, extend
 from .fields import Complex
 
 ROOT_2 = Complex(2**64)
@@ -22,16 +22,23 @@ def c(a: int, b: int, e: int, f: int) -> Complex:
     return Complex(a) + Complex(b) * ROOT_2 + (Complex(e) + Complex(f) * ROOT_2) * ROOT_5
 
 
+def finish_tau(doubled: Sequence[Any]) -> Four:
+    """tau has the terms of a doubling: 2xy, y^2 - x^2, y^2 + x^2 and 2 - y^2 + x^2."""
+    e, g, h, f = doubled
+    return e, h * W, f, g
+
+
+def finish_tau_dual(doubled: Sequence[Any]) -> Four:
+    e, g, h, f = doubled
+    return e * W, f, g, h
+
+
 def tau(extended: Sequence[Any]) -> Four:
-    x, y, z = extended[:3]
-    xy, xx, yy, zz = x * y, x * x, y * y, z * z
-    return xy + xy, (xx + yy) * W, xx - yy + zz + zz, yy - xx
+    return finish_tau(double(extended))
 
 
 def tau_dual(completed: Sequence[Any]) -> Four:
-    x, y, z, _ = extend(completed)
-    xy, xx, yy, zz = x * y, x * x, y * y, z * z
-    return (xy + xy) * W, xx - yy + zz + zz, yy - xx, yy + xx
+    return finish_tau_dual(double(extend(completed)))
 
 
 def psi(conjugate: Sequence[Any]) -> Four:

@@ -64,9 +64,13 @@ def _bound_if_congruent(
     domain, size = Integers(), 2 ** (64 * len(after))
     domain.known = {w: domain.unknown(limit) for w, limit in limits.items() if isinstance(w, Term)}
     old, new = (_whole(domain.evaluate(words)) for words in (before, after))
-    inverse = pow(modulus, -1, size)
-    lost = _expanded(combine(old, new, -1))
-    quotient = {atom: (c * inverse + size // 2) % size - size // 2 for atom, c in lost.items()}
+    lost, twos = _expanded(combine(old, new, -1)), modulus & -modulus
+    if any(c % twos for c in lost.values()):
+        return None
+    inverse, period = pow(modulus // twos, -1, size), size // twos
+    quotient = {
+        x: (c // twos * inverse + period // 2) % period - period // 2 for x, c in lost.items()
+    }
     low, high = intervals.along_all_carries(combine(old, quotient, -modulus))
     return high if low >= 0 and high < size else None
 

@@ -1,6 +1,6 @@
 """GF(p) for p = 2^127 - 1, where 2^127 = 1: to reduce is to add the high bits to the low ones.
 
-In words, a carried element is at most p, so zero has two forms. fourq/field.h has the same.
+In words, a carried element is at most p, so zero has two forms.
 
 GF(p^2) has a product by Gauss's three: (x + yi)(u + vi) = (k - y (u + v)) + (k + x (v - u)) i,
 where k = (x + y) u.
@@ -186,16 +186,17 @@ class Totals(NamedTuple):
 class ThreeLimbs(Ifma52):
     """On IFMA, with limbs of 43, 43 and 41 bits. Sums of carried limbs are factors as they are."""
 
-    WIDTHS = 43, 43, 41
+    LAYOUT, WIDTHS = LimbLayout(limbs=3, radix=43), (43, 43, 41)
+    CEILINGS = tuple(3 << width - 1 for width in WIDTHS)  # half as much again
     WRAP_BITS = 2  # R^3 = 2^129 = 4
     FACTOR_LIMIT = 2**46
     PRODUCT_LIMIT = 2**56  # of a limb, from such factors
 
     def __init__(self, program: Program) -> None:
-        super().__init__(program, PRIME, LimbLayout(limbs=3, radix=43))
+        super().__init__(program, PRIME, self.LAYOUT)
 
     def ceilings(self) -> list[int]:
-        return [3 << width - 1 for width in self.WIDTHS]
+        return list(self.CEILINGS)
 
     def carry(self, a: Element) -> Element:
         """One round. What passes the top limb has the weight 2^127, which is 1."""
@@ -282,7 +283,7 @@ class StaggeredQuadratic(QuadraticOnLimbs):
         return real + list(map(self.ir.sub, both, f.add(xu, yv)))
 
 
-def quadratic_on(program: Program, staggered: bool) -> Quadratic:
+def quadratic_on(program: Program, staggered: bool = False) -> Quadratic:
     """GF(p^2), in the form that suits the program's target."""
     if program.target.factor_bits == IFMA_BITS:
         return (StaggeredQuadratic if staggered else QuadraticOnLimbs)(ThreeLimbs(program))

@@ -33,6 +33,10 @@ class Scalars:
 
     def multiply_add(self, a: Words, b: Words, c: Words) -> Words:
         """a b + c mod l, for any numbers of `words` words."""
+        return self._reduce(self.product_plus(a, b, c))
+
+    def product_plus(self, a: Words, b: Words, c: Words) -> Words:
+        """The same, not reduced."""
 
         def formula(ir: Program, *abc: list[Value]) -> list[Value]:
             numbers = Numbers(ir)
@@ -42,9 +46,7 @@ class Scalars:
             return list(total.words)
 
         assert a.count == b.count == c.count == self.words
-        return self._reduce(
-            a.map(f"{self.stem}_multiply_add", "r = a b + c", formula, self._wide, b, c)
-        )
+        return a.map(f"{self.stem}_multiply_add", "r = a b + c", formula, self._wide, b, c)
 
     def complement(self, a: Words) -> Words:
         """l - a, for an a that is at most l."""

@@ -104,10 +104,10 @@ def shares(f: Field, words: int, from_words: FromWords) -> None:
         clear_bits = [ir.xor(bit, positive) for bit in low]  # of the digit's magnitude
         last = first_row + first_row // 2 - entry_size
 
-        def addend(part: int) -> Element:
+        def niels(part: int) -> Element:
             return look_up(clear_bits, last, -entry_size, part)
 
-        return edwards.extend(f, edwards.add(f, edwards.Extended(*point), addend, False, positive))
+        return edwards.extend(f, edwards.add(f, edwards.Extended(*point), niels, False, positive))
 
     y, x, t = (look_up(window(0), 0, entry_size, part) for part in range(3))
     strides = {"masks": width * WINDOW_BITS, "table": first_row // 2}

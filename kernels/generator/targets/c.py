@@ -56,7 +56,11 @@ class _Writer:
         # A word may be wanted only for its second result.
         code = [value for block in program.blocks for value in block.code]
         self.used = {arg for value in code if value.op not in SECOND_RESULTS for arg in value.args}
-        self.used.update(x for block in program.blocks for x in (*block.initial, *block.following))
+        states = {x for block in program.blocks for x in (*block.initial, *block.following)}
+        self.used |= states
+        # A bit that is only ever added is like a carry: it offers a compiler nothing to choose.
+        others = {arg for value in code if value.op != "add" for arg in value.args}
+        self.carries = {value for value in code if value.top == 1} - others - states
 
     def name(self, value: Value) -> str:
         return f"v{self.numbers.setdefault(value, len(self.numbers))}"
@@ -128,7 +132,8 @@ class _Writer:
                 yield f"const uint128 {self.name(value)}_product = {self._carryless(value)};"
             if value.op in WIDE:
                 yield f"const uint128 {self.name(value)}_wide = {self._wide(value)};"
-            cast = "ct_barrier" if _invites_a_branch(value) else f"({_type(value)})"
+            is_hidden = _invites_a_branch(value) and value not in self.carries
+            cast = "ct_barrier" if is_hidden else f"({_type(value)})"
             lanes = [f"{cast}({self.expression(value, i)})" for i in self.lanes]
             if value in self.used:
                 yield self.define(value, lanes)

@@ -1,9 +1,11 @@
 """FourQ's routines. model/edwards.py defines the forms of a point.
 
-A *map* reads a point and writes another. A *walk* repeats a step on the completed point r:
+A *map* reads a point and writes another. A *loop* repeats a step on the completed point r:
 
-    void map(r, point[, addend])
-    void walk(r, [masks,] [addends or table,] count)
+    void map(r, point[, niels])
+    void loop(r, [masks,] [stream or table,] count)
+
+fourq_words.py has the field's stages, and those on scalars and encodings.
 """
 
 from __future__ import annotations
@@ -59,10 +61,13 @@ class Layout:
 
     def place(self, name: str, index: Public | int, lane: int, sign: int = 1) -> Place:
         """With a sign of -1, the element's conjugate."""
-        start, shape = index * self.size + 8 * lane, (len(self.limits), self.radix, 8 * self.lanes)
-        imaginary = limbs(FIELD, name, start + self.size // 2, *shape)
-        turned = [(name, at, sign * FIELD.i * weight) for _, at, weight in imaginary]
-        return limbs(FIELD, name, start, *shape) + turned
+        start, spacing = (
+            index * self.size + 8 * lane,
+            (len(self.limits), self.radix, 8 * self.lanes),
+        )
+        imaginary = limbs(FIELD, name, start + self.size // 2, *spacing)
+        times_i = [(name, at, sign * FIELD.i * weight) for _, at, weight in imaginary]
+        return limbs(FIELD, name, start, *spacing) + times_i
 
     def read(self, case: Case, name: str, first: Public | int, count: int) -> Elements:
         lane = case.lane % self.lanes  # lanes share an array that has only one
@@ -86,11 +91,11 @@ EXTENDED, IN_ORDER = (1, 0, 2, 3), (0, 1, 2, 3)  # X lies after Y in memory
 # writes are one projective point.
 MAPS: dict[str, tuple[Callable[..., Elements], Sequence[int], Sequence[int], int]] = {
     "extend": (edwards.extend, IN_ORDER, EXTENDED, 4),
-    "prepare": (partial(edwards.to_addend, d=D), EXTENDED, IN_ORDER, 4),
-    "prepare_isogenous": (partial(edwards.to_addend, d=ISOGENOUS_D), EXTENDED, IN_ORDER, 4),
+    "to_niels": (partial(edwards.to_addend, d=D), EXTENDED, IN_ORDER, 4),
+    "to_niels_isogenous": (partial(edwards.to_addend, d=ISOGENOUS_D), EXTENDED, IN_ORDER, 4),
     "add": (edwards.add, EXTENDED, IN_ORDER, 2),
-    "tau": (lambda point: endomorphisms.tau(edwards.extend(point)), IN_ORDER, IN_ORDER, 2),
-    "tau_dual": (endomorphisms.tau_dual, IN_ORDER, IN_ORDER, 2),
+    "finish_tau": (endomorphisms.finish_tau, IN_ORDER, IN_ORDER, 2),
+    "finish_tau_dual": (endomorphisms.finish_tau_dual, IN_ORDER, IN_ORDER, 2),
     "psi": (endomorphisms.psi, IN_ORDER, IN_ORDER, 2),
     "phi": (endomorphisms.phi, IN_ORDER, IN_ORDER, 2),
 }
@@ -99,16 +104,16 @@ MAPS: dict[str, tuple[Callable[..., Elements], Sequence[int], Sequence[int], int
 @routines(rf"kummer_fourq_({'|'.join(MAPS)})_{KERNEL}")
 def map_(job: str, kernel: str) -> Contract:
     layout, (formula, reads, writes, point_size) = LAYOUTS[kernel], MAPS[job]
-    addends, sign = ["addend"] * (job == "add"), -1 if job in ("psi", "phi") else 1
+    others, sign = ["niels"] * (job == "add"), -1 if job in ("psi", "phi") else 1
 
     def start(case: Case) -> Elements:
         point = [case.element(layout.place("point", i, case.lane, sign)) for i in reads]
-        return formula(point, *(layout.read(case, name, 0, 4) for name in addends))
+        return formula(point, *(layout.read(case, name, 0, 4) for name in others))
 
     return contract(
         arguments=[
             layout.buffer(Output, "r", 4),
-            *(layout.buffer(Input, name, 4) for name in ["point", *addends]),
+            *(layout.buffer(Input, name, 4) for name in ["point", *others]),
         ],
         result=lambda lane: [layout.place("r", i, lane) for i in writes],
         start=start,
@@ -153,17 +158,6 @@ def _operands(layout: Layout, size: int) -> list[Buffer]:
     return [Output("r", size, 0, limits, ["a", "b"]), *(Input(x, size, 0, limits) for x in "ab")]
 
 
-@routines(rf"kummer_fourq_mul_{KERNEL}")
-def multiply(kernel: str) -> Contract:
-    layout = LAYOUTS[kernel]
-    return contract(
-        arguments=_operands(layout, layout.size),
-        result=lambda lane: [layout.place("r", 0, lane)],
-        start=lambda case: [layout.read(case, "a", 0, 1)[0] * layout.read(case, "b", 0, 1)[0]],
-        lanes=layout.lanes,
-    )
-
-
 @routines(rf"kummer_fourq_power_step_{KERNEL}")
 def power_step(kernel: str) -> Contract:
     """r = a^(2^count) b, in GF(p)."""
@@ -190,37 +184,44 @@ def power_step(kernel: str) -> Contract:
 
 @dataclass(frozen=True)
 class Entries:
-    """A table of addends. Its digit is a mask for each bit of the index, and one for `positive`."""
+    """A table of Niels points. A digit is positive if its top bit is set, and its index has a one
+    for each other bit that equals that. `masks` is [bit of the scalar][lane].
+    """
 
-    bits: int
-    elements: int  # in an addend
+    bits: int  # of an index
+    elements: int  # in an entry
+    spacing: int  # in the scalar, from one bit of a digit to the next
+    step: int  # in the scalar, from one digit to the next
 
     @property
     def size(self) -> int:
         return self.elements << self.bits
 
+    def masks(self, digits: Public | int, lanes: int) -> Masks:
+        last, width = (digits - 1) * self.step * lanes, (self.bits * self.spacing + 1) * lanes
+        return Masks("masks", last + width) if self.step > 0 else Masks("masks", width, last)
+
     def look_up(
         self, case: Case, layout: Layout, lanes: int, digit: Public | int, block: Public | int
     ) -> Elements:
-        first = digit * (self.bits + 1) * lanes + case.lane
-        *bits, positive = (case.bit("masks", first + i * lanes) for i in range(self.bits + 1))
-        index = sum(bit << i for i, bit in enumerate(bits))
-        addend = layout.read(
-            case, "table", block * self.size + index * self.elements, self.elements
-        )
-        return addend if positive else edwards.negate_entry(addend)
+        first, apart = digit * self.step * lanes + case.lane, self.spacing * lanes
+        *bits, positive = (case.bit("masks", first + i * apart) for i in range(self.bits + 1))
+        index = sum((bit == positive) << i for i, bit in enumerate(bits))
+        entry = layout.read(case, "table", block * self.size + index * self.elements, self.elements)
+        return entry if positive else edwards.negate_entry(entry)
 
 
-MULTIPLES, BLOCK = Entries(bits=3, elements=4), Entries(bits=4, elements=3)
+IMAGES = Entries(bits=3, elements=4, spacing=64, step=-1)
+BLOCK = Entries(bits=4, elements=3, spacing=2, step=10)
 
 
 @routines(rf"kummer_fourq_select(_affine)?_{KERNEL}")
 def select(affine: str | None, kernel: str) -> Contract:
-    entries = BLOCK if affine else MULTIPLES
+    entries = BLOCK if affine else IMAGES
     return contract(
         arguments=[
             WORDS.buffer(Output, "r", entries.elements),
-            Masks("masks", entries.bits + 1),
+            entries.masks(1, 1),
             WORDS.buffer(Input, "table", entries.size),
         ],
         result=lambda lane: [WORDS.place("r", i, 0) for i in range(entries.elements)],
@@ -232,8 +233,8 @@ def _points(layout: Layout) -> int:
     return 1 if layout is PACKED else layout.lanes
 
 
-def _walk(
-    layout: Layout, doubles: bool, sources: list[Buffer], addends: Callable[[Case], list[Elements]]
+def _loop(
+    layout: Layout, doubles: bool, sources: list[Buffer], terms: Callable[[Case], list[Elements]]
 ) -> Contract:
     def result(lane: int) -> list[Place]:
         if layout is PACKED:
@@ -241,11 +242,11 @@ def _walk(
         return [layout.place("r", i, lane) for i in range(4)]
 
     def step(case: Case, point: Elements) -> Elements:
-        terms = addends(case)
+        entries = terms(case)
         if doubles:
             point = edwards.double(edwards.extend(point))
-        for addend in terms:
-            point = edwards.add(edwards.extend(case.abbreviated(point)), addend)
+        for entry in entries:
+            point = edwards.add(edwards.extend(case.abbreviated(point)), entry)
         return point
 
     return contract(
@@ -258,7 +259,7 @@ def _walk(
     )
 
 
-# Whether a round doubles, how many addends it then takes from the stream, and their elements.
+# Whether a round doubles, how many Niels points it then takes from the stream, and their elements.
 STREAMS = {
     "double": (True, 0, 0),
     "steps": (True, 1, 4),
@@ -271,37 +272,37 @@ STREAMS = {
 def stream(job: str, kernel: str) -> Contract:
     doubles, additions, size = STREAMS[job]
 
-    def addends(case: Case) -> list[Elements]:
+    def terms(case: Case) -> list[Elements]:
         firsts = ((ROUND * additions + i) * size for i in range(additions))
-        return [WORDS.read(case, "addends", first, size) for first in firsts]
+        return [WORDS.read(case, "stream", first, size) for first in firsts]
 
-    sources = [WORDS.buffer(Input, "addends", COUNT * additions * size)] if additions else []
-    return _walk(LAYOUTS[kernel], doubles, sources, addends)
+    sources = [WORDS.buffer(Input, "stream", COUNT * additions * size)] if additions else []
+    return _loop(LAYOUTS[kernel], doubles, sources, terms)
 
 
-@routines(rf"kummer_fourq_(walk|comb)_{KERNEL}")
-def walk_table(job: str, kernel: str) -> Contract:
-    """A walk doubles and keeps to one table, which each point has of its own. A comb does not
+@routines(r"kummer_fourq_two_steps_ifma")
+def two_streams() -> Contract:
+    """Each half has its own r, and its own stream of up to 16 entries."""
+    return twice(stream("steps", "ifma"), {"r": PACKED.size, "stream": 16 * 4 * WORDS.size})
+
+
+@routines(rf"kummer_fourq_(double_and_add|comb)_{KERNEL}")
+def scanning_loop(job: str, kernel: str) -> Contract:
+    """The first doubles and keeps to one table, which each point has of its own. A comb does not
     double, and goes through blocks that all points share.
     """
-    layout, is_walk = LAYOUTS[kernel], job == "walk"
-    entries, points = MULTIPLES if is_walk else BLOCK, _points(layout)
-    table = layout if is_walk and points > 1 else WORDS
+    layout, is_comb = LAYOUTS[kernel], job == "comb"
+    entries, points = BLOCK if is_comb else IMAGES, _points(layout)
+    table = WORDS if is_comb or points == 1 else layout
     sources = [
-        Masks("masks", COUNT * (entries.bits + 1) * points),
-        table.buffer(Input, "table", entries.size if is_walk else COUNT * entries.size),
+        entries.masks(COUNT, points),
+        table.buffer(Input, "table", COUNT * entries.size if is_comb else entries.size),
     ]
 
-    def addends(case: Case) -> list[Elements]:
-        return [entries.look_up(case, table, points, ROUND, 0 if is_walk else ROUND)]
+    def terms(case: Case) -> list[Elements]:
+        return [entries.look_up(case, table, points, ROUND, ROUND if is_comb else 0)]
 
-    return _walk(layout, is_walk, sources, addends)
-
-
-@routines(r"kummer_fourq_two_walks_ifma")
-def two_walks() -> Contract:
-    """Each half has its own r, and its own masks for up to 64 digits."""
-    return twice(walk_table("walk", "ifma"), {"r": PACKED.size, "masks": 256, "table": 0})
+    return _loop(layout, not is_comb, sources, terms)
 
 
 def check_comb_table(curve: FourQ, data: bytes, passes: int = 2, blocks: int = 25) -> None:

@@ -33,7 +33,7 @@ SUBJECTS = {
     "kummer_kl2519_is_neutral_mulx": "avx2",
     "kummer_x25519_scalar_reduce_mulx": "avx2",
     "kummer_fourq_add_mulx": "avx2",
-    "kummer_fourq_sum_ifma": "ifma",
+    "kummer_fourq_two_steps_ifma": "ifma",
     "kummer_binary_ladder_avx2": "avx2",
     "kummer_binary_ladder_zen5": "ifma",
     "kummer_binary_sum_gfni": "ifma",

@@ -25,7 +25,7 @@ function(sanitize target list)
 endfunction()
 
 file(GLOB kernels "${root}/kernels/*batch.c" "${root}/kernels/choice.c" "${root}/kernels/dispatch.c"
-     "${root}/kernels/eddsa/*.c" "${root}/kernels/fourq/*.c")
+     "${root}/kernels/eddsa/*.c")
 add_library(fuzzed STATIC ${provider} ${kernels} ${harness} "${strain}/fuzz/fuzz.c")
 target_link_libraries(fuzzed PUBLIC "${KERNELS}")
 sanitize(fuzzed fuzzer,address,undefined)

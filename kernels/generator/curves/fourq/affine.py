@@ -1,4 +1,4 @@
-"""FourQ on big integers: what the constants and the comb's table are computed with."""
+"""FourQ on big integers: what the constants and the combs' tables are computed with."""
 
 from __future__ import annotations
 
@@ -23,6 +23,11 @@ class Element:
 
     re: int
     im: int = 0
+
+    @property
+    def in_words(self) -> int:
+        """Its four words, as one number."""
+        return self.re | self.im << 128
 
     def __add__(self, other: Element) -> Element:
         return Element((self.re + other.re) % P, (self.im + other.im) % P)

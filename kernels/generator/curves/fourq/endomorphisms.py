@@ -24,7 +24,7 @@ def even_product(linear: Element, constant: Element) -> tuple[Element, Element]:
     return TWO * constant - linear * linear, constant * constant
 
 
-# The maps act on a 4-isogenous curve of the same shape.
+# The maps act on a 4-isogenous curve with the same a = -1.
 ISOGENOUS_D = -ONE / (D + ONE)
 ISOGENY_ROOT = Element(0, 1) * c(9, -6, 4, -3)
 assert ISOGENY_ROOT * ISOGENY_ROOT == ISOGENOUS_D
@@ -38,9 +38,9 @@ MAP_CONSTANTS = {
     "psi_x_term": c(-76, 57, -36, 24) / c(-140, 99, 0, 0),
     "psi_y_term": c(-9, -6, 4, 3),
     "phi_x_factor": c(9, -6, 4, -3),
-    **quartic("phi_x_above", *even_product(c(7, 5, 3, 2), c(21, 15, 10, 7))),
-    **quartic("phi_x_below", *even_product(c(3, 2, 1, 1), c(3, 3, 2, 1))),
+    **quartic("phi_x_numerator", *even_product(c(7, 5, 3, 2), c(21, 15, 10, 7))),
+    **quartic("phi_x_denominator", *even_product(c(3, 2, 1, 1), c(3, 3, 2, 1))),
     "phi_y_factor": c(15, 10, 6, 4),
-    **quartic("phi_y_above", c(120, 90, 60, 40) / Element(5), c(175, 120, 74, 54) / Element(5)),
-    **quartic("phi_y_below", c(240, 170, 108, 76), c(3055, 2160, 1366, 966)),
+    **quartic("phi_y_numerator", c(120, 90, 60, 40) / Element(5), c(175, 120, 74, 54) / Element(5)),
+    **quartic("phi_y_denominator", c(240, 170, 108, 76), c(3055, 2160, 1366, 966)),
 }

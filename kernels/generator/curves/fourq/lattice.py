@@ -1,8 +1,8 @@
 """The lattice that splits a 256-bit scalar into four parts of 63 bits (after [CL15], Section 4).
 
-A walk adds up signed entries of a table, whose entry u is Q + u1 phi(Q) + u2 psi(Q) + u3 psi phi(Q)
-for bits u. Each digit takes one bit from each of the parts t0 to t3. It is positive if t0's bit is
-set, and uj is set if tj's bit equals that one. With M = 2^63 - 1, the digits then add up to
+The main loop adds signed entries of a table, whose entry u is Q + u1 phi(Q) + u2 psi(Q) +
+u3 psi phi(Q) for bits u. Each digit takes one bit from each of the parts t0 to t3. It is positive
+if t0's bit is set, and uj is set if tj's bit equals that one. With M = 2^63 - 1, they add up to
 
     (2 t0 - M) Q + (t0 + t1 - M) phi(Q) + (t0 + t2 - M) psi(Q) + (t0 + t3 - M) psi phi(Q)
 
@@ -35,7 +35,7 @@ assert PSI**2 % N == 2 and PHI**2 % N == N - 5
 EIGENVALUES = (1, PHI, PSI, PHI * PSI)
 WEIGHTS = (1 + sum(EIGENVALUES), *EIGENVALUES[1:])
 
-# Q is tau([14]P), and the way back multiplies by 4. The walk makes up the rest of the cofactor.
+# Q is tau([14]P), and the way back multiplies by 4. The loop makes up the rest of the cofactor.
 FACTOR = COFACTOR // (14 * 4)
 
 # Found by lattice reduction. Each vector lies in the lattice, and their determinant is +-N, the
@@ -73,7 +73,7 @@ def _solution(value: int) -> list[Fraction]:
     return _coordinates((value * pow(WEIGHTS[0], -1, N) % N, 0, 0, 0))
 
 
-# For the scalar m, one solution is m UNIT + OFFSET. UNIT's coordinates are SLOPES, which the C has
+# For the scalar m, one solution is m UNIT + OFFSET. UNIT's coordinates are SLOPES, which are kept
 # with 256 bits after the point.
 SLOPES = [c % 1 for c in _solution(FACTOR)]
 UNIT = list(map(int, combination(SLOPES)))
@@ -82,7 +82,7 @@ ERRORS = [slope * 2**256 - rounded for slope, rounded in zip(SLOPES, ROUNDED_SLO
 
 # Rounding leaves t in a cell of the lattice, stretched by those errors. Its corner is put where the
 # cell's middle is that of the parts' range. From there, OFFSET's coordinates are INTERCEPTS, which
-# the C has with 64 bits after the point.
+# are kept with 64 bits after the point.
 CORNER = [c - (1 + error) / 2 for c, error in zip(_coordinates([2 ** (DIGITS - 1)] * 4), ERRORS)]
 INTERCEPTS = [(c - at) % 1 for c, at in zip(_solution((2**DIGITS - 1) * sum(EIGENVALUES)), CORNER)]
 OFFSET = list(map(int, combination([at + c for at, c in zip(CORNER, INTERCEPTS)])))

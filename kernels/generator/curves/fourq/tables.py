@@ -1,27 +1,46 @@
-"""Writes the numbers that fourq/constants.h declares, the comb's table among them."""
+"""Multiples of the base G, for the two combs."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterable
-from pathlib import Path
+from ...c_text import split
+from ...formulas import lane_combs
+from ...stages.memory import Constant
+from .affine import BASE, TWO, D, Element, N, Point
 
-from ... import c_text
-from . import across, lattice
-from .affine import BASE, COFACTOR, TWO, D, Element, N, Point
-
-# A signed comb [Ham12]. Bit (TEETH block + tooth) PASSES + pass of the scalar stands for
-# +1 or -1, so an entry and its negative cover all patterns of a block's teeth.
+# A signed comb [Ham12]. Bit (TEETH block + tooth) PASSES + pass of a number stands for +1/2 or
+# -1/2, so an entry and its negative cover all patterns of a block's teeth. Read like that, the
+# number is short by COMB_OFFSET.
 TEETH, PASSES, BLOCKS = 5, 2, 25
 COMB_BITS = TEETH * PASSES * BLOCKS
 HALF = pow(2, -1, N)
+COMB_OFFSET = (2**COMB_BITS - 1) * HALF
 assert N < 2**COMB_BITS
 
+ROWS_ACROSS = 8  # for all 256 bits of a scalar, which that comb need not reduce
 
-def comb() -> list[list[Point]]:
+
+def _words(*elements: Element) -> list[list[int]]:
+    return [split(element.in_words, 64, 4) for element in elements]
+
+
+class _Group:
+    def add(self, a: Point, b: Point) -> Point:
+        return a + b
+
+    def negate(self, a: Point) -> Point:
+        return -a
+
+    def start_words(self, point: Point) -> list[list[int]]:
+        return _words(point.y, point.x, point.x * point.y)
+
+    def entry_words(self, point: Point) -> list[list[int]]:
+        x, y = point.x, point.y
+        return _words((y + x) / TWO, (y - x) / TWO, D * x * y)
+
+
+def _comb() -> list[int]:
     """Sums of signed multiples of G/2: those of a block's entries whose top tooth is positive."""
-    blocks = []
-    tooth = HALF * BASE
+    points, tooth = [], HALF * BASE
     for _ in range(BLOCKS):
         teeth = []
         for _ in range(TEETH):
@@ -30,63 +49,11 @@ def comb() -> list[list[Point]]:
         entries = [teeth.pop()]
         for point in teeth:
             entries = [entry + signed for signed in (-point, point) for entry in entries]
-        blocks.append(entries)
-    return blocks
+        points += entries
+    return [word for point in points for part in _Group().entry_words(point) for word in part]
 
 
-def braces(items: Iterable[str], separator: str = ", ") -> str:
-    return "{" + separator.join(items) + "}"
-
-
-def element(value: Element | list[Element]) -> str:
-    if isinstance(value, list):
-        return braces(map(element, value))
-    return braces(f"FP({part >> 64:#x}, {part % 2**64:#x})" for part in (value.re, value.im))
-
-
-def affine_addend(point: Point) -> str:
-    x, y = point.x, point.y
-    return element([(y + x) / TWO, (y - x) / TWO, D * x * y])
-
-
-def header() -> str:
-    comb_shape = f"COMB_TEETH = {TEETH}, COMB_PASSES = {PASSES}, COMB_BLOCKS = {BLOCKS}"
-    return (
-        f"enum {{ {comb_shape}, ROWS_ACROSS = {across.ROWS}, SPLIT_DIGITS = {lattice.DIGITS} }};\n"
-    )
-
-
-def source() -> str:
-    def signed(vector: Iterable[int]) -> str:
-        return braces(f"{entry:#x}" for entry in vector)
-
-    slopes = (c_text.array(c_text.split(value, 64, 4)) for value in lattice.ROUNDED_SLOPES)
-    definitions = {
-        "fp2 kummer_fourq_d": element(D),
-        "fourq_lattice kummer_fourq_lattice": braces(
-            [
-                braces(map(signed, lattice.BASIS)),
-                *map(signed, (lattice.UNIT, lattice.OFFSET)),
-                braces(slopes),
-                c_text.array(lattice.ROUNDED_INTERCEPTS),
-            ]
-        ),
-        "modulus kummer_fourq_order": c_text.modulus(N),
-        "residue kummer_fourq_over_784": c_text.residue(HALF * pow(COFACTOR, -1, N) * 2**256 % N),
-        "residue kummer_fourq_comb_offset": c_text.residue((2**COMB_BITS - 1) * HALF % N),
-        "affine_addend kummer_fourq_comb[COMB_BLOCKS][COMB_ENTRIES]": braces(
-            (braces(map(affine_addend, block), ",\n") for block in comb()), ",\n"
-        ),
-    }
-    lines = [f"const {name} = {value};\n" for name, value in definitions.items()]
-    only_on_x86 = {"table_across": across.table(), "twice_d": across.words_of(TWO * D)[0]}
-    arrays = [
-        f"_Alignas(64) const uint64_t kummer_fourq_{name}[] = {c_text.array(words)};\n"
-        for name, words in only_on_x86.items()
-    ]
-    return "".join(['#include "constants.h"\n', *lines, "#ifdef KUMMER_X86\n", *arrays, "#endif\n"])
-
-
-if __name__ == "__main__":
-    Path(sys.argv[1], "fourq_shapes.h").write_text(header())
-    Path(sys.argv[1], "fourq_constants.c").write_text(source())
+COMB = Constant("kummer_fourq_comb", _comb)
+ACROSS = Constant(
+    "kummer_fourq_table_across", lambda: lane_combs.table(_Group(), HALF * BASE, ROWS_ACROSS)
+)

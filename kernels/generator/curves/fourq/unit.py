@@ -1,30 +1,47 @@
-"""This family's routines, for the prover and tools/tune."""
+"""One unit, with the kernels of FourQ and of SchnorrQ."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from itertools import chain
 
-from ...ir.program import Program
-from ...stages.stage import Stage
-from ...stages.unit import Unit
-from ...targets.tuned import Settings
-from . import stages as routines
+from ...operations import batches, exchange, fourq, points, signing
+from ...operations.entry import members
+from ...rows import Signature
+from ...stages.kernel import Kernel
+from ...stages.unit import Members, Unit
+from ...table import SIGNATURES
+from .affine import ROW
+from .curve import FourQ, FourQInLanes
+from .kernels import KERNELS
+from .schnorrq import SchnorrQ
+
+
+def _operations(kernel: Kernel) -> Members:
+    record = partial(members, ROW.symbol, ROW.symbol, kernel)
+    found = record(FourQ, *exchange.SINGLE, *points.POINTS) | batches.sizes(kernel)
+    if kernel.packed:
+        return found | record(FourQInLanes, *fourq.BATCHES_IN_LANES)
+    return found | record(FourQ, *batches.BATCHES)
+
+
+def _schnorrq(row: Signature, kernel: Kernel) -> Members:
+    """Without two loops at once, preparing a key is as fast as verifying from its bytes."""
+    entries = [*signing.SIGNING, fourq.verifying_key_init_vartime, fourq.verify_vartime]
+    entries += [fourq.verify_once_vartime] * kernel.packed
+    found = members(row.symbol, ROW.symbol, kernel, partial(SchnorrQ, row=row), *entries)
+    return found | {"verifications_before_preparing": 3 * kernel.packed}
 
 
 def unit(architecture: str) -> Unit:
-    found, lists = Unit("fourq", architecture), {"x86": routines.x86, "aarch64": routines.aarch64}
-
-    def every() -> list[routines.Routine]:
-        return list(chain(routines.portable(), lists[architecture]() if architecture else ()))
-
-    def trace(name: str, _: Settings) -> Program:
-        return next(program for program, _ in every() if program.name == name)
-
-    found.include([Stage(p.name, partial(trace, p.name), tuning) for p, tuning in every()])
+    found = Unit(ROW.symbol, architecture)
+    found.headers.append("fourq/verification.h")
+    available = list(filter(found.runs, KERNELS))
+    found.list_kernels(f"{ROW.symbol}_kernels", ((k, _operations(k)) for k in available))
+    for row in (row for row in SIGNATURES if row.group is ROW):
+        found.list_kernels(f"{row.symbol}_kernels", ((k, _schnorrq(row, k)) for k in available))
     return found
 
 
 def units(architecture: str) -> dict[str, Callable[[], Unit]]:
-    return {"fourq": partial(unit, architecture)}
+    return {ROW.symbol: partial(unit, architecture)}

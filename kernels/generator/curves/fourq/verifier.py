@@ -1,0 +1,157 @@
+"""The multiplications that verify SchnorrQ. All is public, so a table is indexed, not scanned.
+
+A prepared key is the tables of Q = tau([14]A) and of [2^31]Q. The second takes the upper half of a
+scalar's digits, which saves half of the doublings.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...fields.residues import Projective
+from ...stages.memory import Count, Pointer
+from ...stages.values import Array, Mask, Words
+from . import recoding, stages
+from .affine import COFACTOR, N
+from .curve import MASK_BITS, XY, FourQ
+from .entries import BLOCK, ELEMENT_BYTES, IMAGES, Table
+from .kernels import PORTABLE
+from .points import ENTRIES, PackedPoints, PointsInWords
+from .recoding import TOP_DIGIT
+from .stages import PACKED_WORDS, STREAM_LENGTH
+
+HALF_DIGITS = TOP_DIGIT // 2
+
+
+class _PublicPoints(PointsInWords):
+    def find(self, kind: Table, entry: Pointer, masks: Pointer, table: Pointer) -> None:
+        counts = kind.bits, kind.spacing, kind.elements
+        self.op.statement("gather_vartime({}, {}, {}, {}, {}, {});", entry, masks, table, *counts)
+
+
+class Verifier:
+    """On words. Its tables are affine, which saves a product in each addition."""
+
+    kind = Table(IMAGES.bits, BLOCK.elements, IMAGES.spacing, IMAGES.step)
+
+    def __init__(self, curve: FourQ) -> None:
+        self.op, self.curve, self.points = curve.op, curve, curve.points
+        self.public, self.scalars = _PublicPoints(curve.op), recoding.scalars_of(curve.op)
+
+    def over(self, divisor: int, scalar: Words | None = None) -> Pointer:
+        """The masks of scalar / divisor mod N, or of 1 / divisor."""
+        q = self.scalars.constant(f"over_{divisor}", pow(divisor, -1, N))
+        if scalar:
+            q = self.scalars.multiply_add(scalar, q, self.scalars.constant("zero", 0))
+        return recoding.decompose(q).spread(MASK_BITS)
+
+    def is_affine_point(self, point: Words, xy: XY) -> Mask:
+        e, g, h, f = self.points.coordinates(point)
+        return e.equals(xy[0] * g) & h.equals(xy[1] * f)
+
+    def tables(self, q: Words) -> Words:
+        both, shifted = self.points.new(2 * ENTRIES), self.points.copy(q)
+        self.points.double(shifted, HALF_DIGITS)
+        self.points.table(q, into=both)
+        self.points.table(shifted, into=self.points.nth(both, ENTRIES))
+        return both
+
+    def prepare(self, q: Words) -> Words:
+        """The Z share one inversion in GF(p), by Montgomery's trick on their norms."""
+        op, field, both, count = self.op, self.curve.field, self.tables(q), 2 * ENTRIES
+        affine = Words.new(op, "affine", count * self.kind.entry_bytes // 8)
+        product, items = field.base.constant(1).variable(), Array[Projective](op, count)
+        with op.loop(count) as i:
+            z = self.points.coordinate(self.points.nth(both, i), 3)
+            items[i] = Projective([field.scaled(field.conjugate(z), product)], field.norm(z))
+            product.assign(product * items[i].denominator)
+        inverse = field.base.inverse(product).variable()
+        with op.loop(count, backwards=True) as i:
+            factor = field.scaled(items[i].numerators[0], inverse)
+            inverse.assign(inverse * items[i].denominator)
+            for j, c in enumerate(self.points.coordinates(self.points.nth(both, i))[:3]):
+                field.at(affine.at.at(i, self.kind.entry_bytes) + j * ELEMENT_BYTES).assign(
+                    c * factor
+                )
+        return affine
+
+    def _top(self, masks: Pointer, table: Pointer) -> Words:
+        niels = self.points.new()
+        self.public.find(self.kind, niels.at, masks + TOP_DIGIT, table)
+        return self.points.from_niels(niels, is_affine=self.kind.elements == 3)
+
+    def _find(
+        self, entry: Pointer, masks: Pointer, table: Pointer, count: int, done: Count
+    ) -> None:
+        """The next of `count` digits, from the top."""
+        self.public.find(self.kind, entry, masks.at(f"{count - 1} - ({done})", 1), table)
+
+    def multiply(self, masks: Pointer, key: Pointer) -> Words:
+        """[392 q]A, for the masks of q. The two tables share their doublings."""
+        op, kernel, size = self.op, self.points.kernel, self.kind.entry_bytes
+        halves = (masks + HALF_DIGITS, key + self.kind.size), (masks, key)
+        total = self._top(masks, key + self.kind.size)
+        if kernel is PORTABLE:  # compiled as one loop, a round would overflow the instruction cache
+            with op.loop(HALF_DIGITS) as done:
+                pair = op.scratch("pair", 2 * size // 8)
+                for i, half in enumerate(halves):
+                    self._find(pair.at(i, size), *half, HALF_DIGITS, done)
+                self.points.double(total)
+                op.call(stages.stream(kernel, "sum"), total.at, pair, 2)
+        else:
+            pairs = stages.stream(kernel, "pairs")
+            with self.points.stream(pairs, total, HALF_DIGITS, 2 * size) as (pair, done):
+                for i, half in enumerate(halves):
+                    self._find(pair.at(i, size), *half, HALF_DIGITS, done)
+        return self.points.tau_dual(total)
+
+    def commitment(self, s: Words, h: Words, key: Pointer) -> Projective:
+        """[s]G + [h]A. The comb doubles the point that it starts from."""
+        total = self.multiply(self.over(2 * COFACTOR, h), key)
+        self.public.add_comb(total, recoding.for_comb(s).spread(MASK_BITS))
+        return self.curve.projective(total)
+
+
+class PackedVerifier(Verifier):
+    """On IFMA, which runs two loops at once, and has a lane to spare for an entry's Z."""
+
+    kind = IMAGES
+    points: PackedPoints
+
+    def prepare(self, q: Words) -> Words:
+        return Words(self.op, self.tables(q).at, 2 * self.kind.size // 8)
+
+    def two_loops(
+        self, totals: Sequence[Words], loops: Sequence[tuple[Pointer, Pointer]], count: int
+    ) -> None:
+        """Points.double_and_add() on two points, each with its masks and its table."""
+        packed, size = Words.new(self.op, "packed", 2 * PACKED_WORDS), self.kind.entry_bytes
+        for i, total in enumerate(totals):
+            self.points.pack(total, packed.at.at(i, 8 * PACKED_WORDS))
+        with self.points.stream(stages.two_streams(), packed, count, size, 2) as (entry, done):
+            for i, loop in enumerate(loops):
+                self._find(entry.at(i, STREAM_LENGTH * size), *loop, count, done)
+        for i, total in enumerate(totals):
+            self.points.unpack(packed.at.at(i, 8 * PACKED_WORDS), total)
+
+    def multiply(self, masks: Pointer, key: Pointer) -> Words:
+        upper, lower = self._top(masks, key + self.kind.size), self.points.neutral()
+        halves = (masks + HALF_DIGITS, key + self.kind.size), (masks, key)
+        self.two_loops([upper, lower], halves, HALF_DIGITS)
+        self.points.add(upper, self.points.niels(lower, isogenous=True))
+        return self.points.tau_dual(upper)
+
+    def multiply_twice(self, q: Words, scalars: Sequence[Pointer]) -> list[Words]:
+        """The same for the masks of two scalars, from Q itself."""
+        table = self.points.table(q).at
+        totals = [self._top(masks, table) for masks in scalars]
+        self.two_loops(totals, [(masks, table) for masks in scalars], TOP_DIGIT)
+        return [self.points.tau_dual(total) for total in totals]
+
+    def plus_base_multiple(self, point: Words, s: Words) -> Projective:
+        (x, y), z = self.curve.multiply_base(s)
+        self.points.add(point, self.points.niels(self.points.of([x, z, y, z])))
+        return self.curve.projective(point)
+
+    def commitment(self, s: Words, h: Words, key: Pointer) -> Projective:
+        return self.plus_base_multiple(self.multiply(self.over(COFACTOR, h), key), s)
