@@ -1,4 +1,4 @@
-"""A row that the hand-written C cannot serve stops the build, with the cause."""
+"""A row that the generator cannot serve stops the build, with the cause."""
 
 from dataclasses import replace
 
@@ -25,14 +25,10 @@ def over(bits, offset):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        *((over(bits, 1), f"modulo {bits} bits") for bits in (221, 239, 294, 419, 474, 479, 534)),
-        (over(256, 2**224 - 2**192 - 2**96 + 1), "mod_fold() needs"),
         (over(251, 11), "2^251 - 11 is not prime"),
-        (over(255, 31), "not 1 mod 8"),
         (over(529, 1), "a key has 67 bytes"),
         (replace(LINE, trace=LINE.trace + 8), "no prime order"),
         (replace(LINE, trace=LINE.trace - 1), "no prime order"),
-        (replace(LINE, rule=ScalarRule(16, top=246, free=246)), "factor below 16"),
         (replace(LINE, rule=ScalarRule(12, top=252, free=252)), "a scalar has 257 bits"),
         (replace(LINE, rule=ScalarRule(8, top=240, free=241)), "reach its top bit"),
     ],

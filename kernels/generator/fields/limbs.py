@@ -73,10 +73,11 @@ class LimbField(Field):
         """Whether the folded limb would leave room to add or subtract two such limbs.
 
         It also gets the upper piece of the column below, and a subtraction's bias exceeds what is
-        subtracted by less than R.
+        subtracted by less than R. A loop widens its bounds a little, so a 64th is kept back.
         """
         from_below = (self.ir.capacity >> self.radix) * factor
-        return 2 * (column.top * factor + onto.top + from_below) + 2**self.radix <= self.ir.capacity
+        room = self.ir.capacity - self.ir.capacity // 64
+        return 2 * (column.top * factor + onto.top + from_below) + 2**self.radix <= room
 
     def shifted_sum(self, a: Value, factor: int) -> Value:
         """a factor, as a sum of shifts."""

@@ -12,6 +12,7 @@ from .field import Element
 from .limbs import Columns, LimbField, Pair, antidiagonal
 
 KARATSUBA_LIMBS = 8  # with fewer, its additions cost more than the products that it saves
+MOST_SHIFTS = 4  # with more, a sum of shifts costs more than a product's two halves
 
 
 class WholeProducts(LimbField):
@@ -213,6 +214,17 @@ class Ifma52(LimbField):
             return self.ir.add(total, self.shifted_sum(a, factor))
         return self.ir.madd_low(total, a, self.ir.constant(factor))
 
+    def pieces(self, column: Value, factor: int, onto: Value) -> tuple[Value, Value]:
+        """A wrap that is too wide for shifts, or would need many, goes through the multiplier."""
+        ir, ones = self.ir, factor.bit_count()
+        is_narrow = factor << self.radix < ir.capacity // 8  # room for sums of a few such limbs
+        if ones == 1 or (is_narrow and (ones <= MOST_SHIFTS or self.layout.word_products)):
+            return super().pieces(column, factor, onto)
+        rest, wrap = ir.low_bits(column, self.radix), ir.constant(factor)
+        above = ir.shift_left(ir.madd_high(ir.zero, rest, wrap), IFMA_BITS - self.radix)
+        above = self.add_multiple(above, ir.shift_right(column, self.radix), factor)
+        return ir.madd_low(ir.zero, rest, wrap), above
+
     def _horner(self, groups: list[Group], starts: Mapping[int, Value] | None = None) -> Value:
         """The sum of the groups' terms, each group shifted left by its number of bits.
 
@@ -315,7 +327,9 @@ class Ifma52(LimbField):
         ir, radix = self.ir, self.radix
         constant = ir.constant(factor)
         if self.layout.word_products and max(limb.top for limb in a) > self.limit:
-            return [ir.mul_words(limb, constant) for limb in self.carry(a)]
+            a = self.carry(a)
+            if max(limb.top for limb in a) * constant.top < ir.capacity // 4:
+                return [ir.mul_words(limb, constant) for limb in a]
         aligned = ir.constant(x << IFMA_BITS - radix for x in ir.lanes(factor))
         rests = [ir.low_bits(limb, radix) if limb.top >> IFMA_BITS else limb for limb in a]
         result = [ir.low_bits(ir.madd_low(ir.zero, rest, constant), radix) for rest in rests]

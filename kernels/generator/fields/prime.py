@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..c_text import word_count
 from ..ir.program import Program
+from ..primes import odd_part, root_of_unity
 from ..rows import Prime
 from ..stages.kernel import LimbLayout
 from ..stages.memory import Pointer
@@ -55,10 +56,27 @@ class PrimeRing(Ring):
         p = self.prime.size
         if p % 4 == 3:
             return a ** ((p + 1) // 4)
+        if p % 8 == 1:
+            return self._tonelli_shanks(a)
         twice = a + a
         power = twice ** ((p - 5) // 8)
         root_of_minus_one = twice * power * power
         return a * power * (root_of_minus_one - 1)
+
+    def _tonelli_shanks(self, a: Residue) -> Residue:
+        """In constant time, for p - 1 = q 2^s. Always root^2 = a error, where error is a root of
+        unity. Each round halves the most that its order can be, by a `unit` of twice that order.
+        """
+        p = self.prime.size
+        (odd, twos), unit = odd_part(p - 1), root_of_unity(p)
+        power = a ** (odd // 2)
+        root = a * power
+        error = root * power
+        for squarings in reversed(range(twos - 1)):
+            is_halved = (error.squared(squarings) if squarings else error).equals(1)
+            root, unit = is_halved.select(root, root * unit), unit * unit % p
+            error = is_halved.select(error, error * unit) if squarings else error
+        return root
 
     # ---- Limbs, which lie `stride` words apart ----
 

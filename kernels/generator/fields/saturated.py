@@ -118,10 +118,12 @@ class Saturated(Field):
         return self._element(numbers.add(rest, numbers.of([multiple, *highs[:-1]])))
 
     def _reduce(self, wide: Number) -> Element:
-        """Shifts do it without the multiplier if c is 1, or is long."""
+        """Shifts do it without the multiplier if c is 1, or is long. They also serve a wrap that
+        is too wide for _plus_multiple(), whose c q is about as large and must fit a word.
+        """
         if self.c > WORD:  # a few bits are left above the top word: see _term()
             return self._element(self._fold(wide))
-        if self.c == 1:
+        if self.c == 1 or 2 * self.wrap > WORD:
             return self.carry(self._element(self._fold(self._fold(wide))))
         return self._plus_multiple(*self.numbers.split(wide, 64 * self.n), self.wrap)
 
@@ -140,7 +142,8 @@ class Saturated(Field):
         x, y = self._term(a), self._term(b)
         most = y.high | 2 ** (bits - 64) - 1  # as its top word alone shows, to a prover too
         bias = -(-most // p) * p
-        if (x.high + bias) >> bits and self.wrap <= WORD and 2**bits < 2 * y.high < 3 * p:
+        borrows_once = 2**bits < 2 * y.high < 3 * p and y.high + self.wrap <= 2**bits
+        if (x.high + bias) >> bits and self.wrap <= WORD and borrows_once:
             return self._element(numbers.fold(numbers.sub(x, y), bits, self.wrap))
         return self._element(numbers.sub(numbers.add(x, numbers.constant(bias)), y))
 

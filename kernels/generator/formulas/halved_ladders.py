@@ -49,7 +49,7 @@ class _Step:
         ir.phase("(AA, E, DA + CB, DA - CB), times (0, a24, 1, x0)")
         negated = f.negate(products, (1, 3))
         left = f.carry(lanes.add_neighbours(f.whole, negated, products, in_both((1, 2, 3))))
-        scaled = self.times_x0(left, (0, (curve.a - 2) // 4, 1))
+        scaled = self.times_x0(left, (0, ladders.a24(curve), 1))
         ir.phase("the next (x, z, x', z')")
         right = f.carry(lanes.add_neighbours(f.whole, scaled, products, in_both((0, 1))))
         return f.mul(left, right, f.own_lanes)

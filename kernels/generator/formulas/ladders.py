@@ -8,15 +8,20 @@ The first point is always the one just doubled, so a step swaps if its bit diffe
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from ..fields import lanes
 from ..fields.field import Element, Field
 from ..fields.limbs import LimbField
 from ..fields.saturated import PrimeField, Saturated
-from ..ir.program import Value
+from ..ir.program import Lanes, Value
 from ..rows import KummerLine, MontgomeryCurve
 
 Curve = KummerLine | MontgomeryCurve
 Coordinates = tuple[Element, Element, Element, Element]
+Multiplication = Callable[[Element], Element]
+SMALL_BITS = 22  # every field's scale() takes a constant this long; a longer one is an element
 
 MEANING = """[k]P and [k + 1]P, for a scalar k of `count` bits.
 `in` is P's coordinate x0, as [limb][ladder], with limbs below R; whole words are below 2^m.
@@ -28,8 +33,32 @@ def neutral(curve: Curve) -> tuple[int, int]:
     return (curve.a2, curve.b2) if isinstance(curve, KummerLine) else (1, 0)
 
 
+def a24(curve: MontgomeryCurve) -> int:
+    return (curve.a - 2) * pow(4, -1, curve.field.size) % curve.field.size
+
+
+def _is_small(*constants: int) -> bool:
+    return all(0 <= constant < 2**SMALL_BITS for constant in constants)
+
+
+def _times(f: Field, a: Element, constant: int) -> Element:
+    return f.scale(a, constant) if _is_small(constant) else f.mul(a, f.constant(constant))
+
+
+def _times_lanes(f: LimbField, a: Element, constants: Lanes) -> Element:
+    return f.scale(a, constants) if _is_small(*constants) else f.mul(a, f.constant(constants))
+
+
+def _last_product(f: LimbField, constants: Lanes, x0: Element) -> Multiplication:
+    """What multiplies a carried element by (*constants, x0)."""
+    if _is_small(*constants):
+        return lanes.LastLaneFactor(f, x0, constants).multiply
+    factor = lanes.blend(f, f.constant((*constants, 0)), x0, (lanes.LAST,))
+    return lambda a: f.mul(a, factor)
+
+
 def _packed_kummer(
-    f: LimbField, line: KummerLine, x0: lanes.LastLaneFactor, state: Element, swap: Value
+    f: LimbField, line: KummerLine, times_x0: Multiplication, state: Element, swap: Value
 ) -> Element:
     """With u = x + z and v = x - z, s = B^2 u1 u2 and t = A^2 v1 v2:
 
@@ -40,18 +69,18 @@ def _packed_kummer(
     uv = f.carry(lanes.hadamard(f, state))
     doubled = lanes.permute_if(f, uv, swap, (2, 3, 2, 3), (0, 1, 0, 1))
     if not f.scales_uncarried:
-        doubled = f.carry(f.scale(doubled, weights))
+        doubled = f.carry(_times_lanes(f, doubled, weights))
     st = f.mul(lanes.permute_if(f, uv, swap, (2, 3, 0, 1), (0, 1, 2, 3)), doubled)
     if f.scales_uncarried:
-        st = f.scale(st, weights)
+        st = _times_lanes(f, st, weights)
     f.ir.phase("the squares of their sums and differences")
     squares = f.carry(f.square(lanes.hadamard(f, st)))
     f.ir.phase("times (b^2, a^2, 1, x0)")
-    return x0.multiply(squares)
+    return times_x0(squares)
 
 
 def _packed_montgomery(
-    f: LimbField, curve: MontgomeryCurve, x0: lanes.LastLaneFactor, state: Element, swap: Value
+    f: LimbField, curve: MontgomeryCurve, times_x0: Multiplication, state: Element, swap: Value
 ) -> Element:
     """In RFC 7748's names, with (A, B) from the doubled point and (C, D) from the other."""
     f.ir.phase("(A, B, C, D), and (AA, BB, DA, CB)")
@@ -61,7 +90,7 @@ def _packed_montgomery(
     products = f.mul(abdc, abab)  # AA, BB, DA, CB
     f.ir.phase("(AA, E, DA + CB, DA - CB), times (0, a24, 1, x0)")
     left = f.carry(lanes.add_neighbours(f, lanes.negate(f, products, (1, 3)), products, (1, 2, 3)))
-    scaled = x0.multiply(left)
+    scaled = times_x0(left)
     f.ir.phase("the next (x, z, x', z')")
     right = lanes.add_neighbours(f, scaled, products, (0, 1))
     return f.mul(left, right)  # AA BB, E (AA + a24 E), (DA + CB)^2, x0 (DA - CB)^2
@@ -74,10 +103,8 @@ class Packed:
         self.f, self.curve = f, curve
         x0 = [f.ir.load_all("in", 8 * i, 2**f.radix - 1) for i in range(f.n)]
         f.ir.phase("the rows x0 R^i, and the ladder's start")
-        if isinstance(curve, KummerLine):
-            self.x0 = lanes.LastLaneFactor(f, x0, (curve.b2, curve.a2, 1))
-        else:
-            self.x0 = lanes.LastLaneFactor(f, x0, (0, (curve.a - 2) // 4, 1))
+        constants = (curve.b2, curve.a2) if isinstance(curve, KummerLine) else (0, a24(curve))
+        self.times_x0 = _last_product(f, (*constants, 1), x0)
         self.start = lanes.blend(f, f.constant((*neutral(curve), 0, 1)), x0, (2,))
 
     def step(self, state: Element, bit: int = 0) -> Element:
@@ -85,8 +112,8 @@ class Packed:
         ir = self.f.ir
         swap = ir.xor(ir.load_mask("masks", bit, False), ir.load_mask("masks", bit + 1, False))
         if isinstance(self.curve, KummerLine):
-            return _packed_kummer(self.f, self.curve, self.x0, state, swap)
-        return _packed_montgomery(self.f, self.curve, self.x0, state, swap)
+            return _packed_kummer(self.f, self.curve, self.times_x0, state, swap)
+        return _packed_montgomery(self.f, self.curve, self.times_x0, state, swap)
 
     def finish(self, state: Element, steps: int | str) -> None:
         ir = self.f.ir
@@ -109,20 +136,20 @@ def _sum_and_difference(f: Field, a: Element, b: Element) -> tuple[Element, Elem
 def _lanewise_kummer(f: Field, line: KummerLine, x0: Element, uv: Coordinates) -> Coordinates:
     u, v, other_u, other_v = uv
     f.ir.phase("s + t and s - t, for the double and for the sum")
-    weights = line.a2 - line.b2, line.a2 + line.b2
+    weights, times = (line.a2 - line.b2, line.a2 + line.b2), partial(_times, f)
     if f.scales_uncarried:  # which makes squares of two of the products
-        double = _sum_and_difference(f, *map(f.scale, (f.square(u), f.square(v)), weights))
+        double = _sum_and_difference(f, *map(times, (f.square(u), f.square(v)), weights))
         products = f.mul(u, other_u), f.mul(v, other_v)
-        total = _sum_and_difference(f, *map(f.scale, products, weights))
+        total = _sum_and_difference(f, *map(times, products, weights))
     else:
-        bu, av = (f.carry(f.scale(x, weight)) for x, weight in zip((u, v), weights))
+        bu, av = (f.carry(times(x, weight)) for x, weight in zip((u, v), weights))
         double = _sum_and_difference(f, f.mul(bu, u), f.mul(av, v))
         total = _sum_and_difference(f, f.mul(bu, other_u), f.mul(av, other_v))
     f.ir.phase("their squares, times (b^2, a^2, 1, x0)")
     z = f.square(total[1])
     return (
-        f.scale(f.square(double[0]), line.b2),
-        f.scale(f.square(double[1]), line.a2),
+        times(f.square(double[0]), line.b2),
+        times(f.square(double[1]), line.a2),
         f.square(total[0]),
         f.mul(x0, z),
     )
@@ -138,7 +165,7 @@ def _lanewise_montgomery(
     aa, bb = f.square(a), f.square(b)
     z = f.square(total[1])
     e = f.carry(f.sub(aa, bb))
-    right = f.add(aa, f.scale(e, (curve.a - 2) // 4))
+    right = f.add(aa, _times(f, e, a24(curve)))
     return f.mul(aa, bb), f.mul(e, right), f.square(total[0]), f.mul(x0, z)
 
 

@@ -92,7 +92,7 @@ class _Step:
 
     def montgomery(self, curve: MontgomeryCurve, state: Element) -> Element:
         """In RFC 7748's names, for a bit that is clear. If it is set, the pairs change places."""
-        f, plan, a24 = self.f, self.plan, (curve.a - 2) // 4
+        f, plan, a24 = self.f, self.plan, ladders.a24(curve)
         self.ir.phase("(A, B, C, D) times (A, B, B, A)")
         abcd = prefolded.carry(f, lanes.hadamard(f, state))
         products = self._multiply(abcd, abcd, ((0, 1, 1, 0), (3, 2, 2, 3)), plan.prefold_first)

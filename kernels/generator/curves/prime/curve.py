@@ -161,7 +161,10 @@ class PrimeCurve(Curve[Residue]):
         y, z = (
             self.field.from_limbs(c.at(lane, 8), layout, point.stride) for c in (point.y, point.z)
         )
-        if isinstance(row, KummerLine):
-            a4, b4, yy = row.a2**2, row.b2**2, y * y
-            return Projective([(a4 - b4) * (z * z) + b4 * yy], row.a2 * row.b2 * yy)
-        return Projective([y + z], z - y if fixed_base.edwards_form(row).sign == 1 else y - z)
+        form = fixed_base.edwards_form(row)
+        if not form.maps:
+            return Projective([y + z], z - y if form.sign == 1 else y - z)
+        for a, b, c, e in form.maps:
+            yy, zz = y * y, z * z
+            y, z = b * zz + a * yy, c * yy + e * zz if e else c * yy
+        return Projective([y], z)

@@ -8,64 +8,89 @@ The digits are those of [Ham12]; docs/kernels.md derives the form.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import permutations
 
 from ...c_text import split, word_count
 from ...formulas.combs import window_bits, window_count
 from ...formulas.lane_combs import odd_multiples
+from ...primes import square_root as square_root
 from ...rows import KummerLine, MontgomeryCurve, Prime
 from ...table import GROUPS
 
 Curve = KummerLine | MontgomeryCurve
 Point = tuple[int, int]
+Map = tuple[int, int, int, int]  # v -> (a v^2 + b)/(c v^2 + e): an isogeny of degree 2
+Candidate = tuple[int, int, list[Map]]  # d, the Y of twice the base, and the way back
 
 
 def curves_over(prime: Prime) -> list[Curve]:
     return [g for g in GROUPS if isinstance(g, KummerLine | MontgomeryCurve) and g.field == prime]
 
 
-def square_root(a: int, p: int) -> int | None:
-    assert p % 8 != 1
-    root = pow(a, (p + 1) // 4 if p % 4 == 3 else (p + 3) // 8, p)
-    if (root * root - a) % p and p % 4 == 1:
-        root = root * pow(2, (p - 1) // 4, p) % p
-    return None if (root * root - a) % p else root
+def _det(a: Point, b: Point) -> int:
+    return a[0] * b[1] - a[1] * b[0]
 
 
 class EdwardsForm:
-    """`sign` is -1 for the Montgomery curve whose map has x negated: x = (Y + 1)/(Y - 1)."""
+    """Y gives the curve's x by each of `maps` in turn. With none, x = sign (1 + Y)/(1 - Y)."""
 
     def __init__(self, curve: Curve) -> None:
-        self.curve = curve
-        self.p = p = curve.field.size
-        x = self._twice_base()
-        for self.sign in (1, -1):
-            y: int | None
-            if isinstance(curve, KummerLine):
-                a4, b4 = curve.a2**2, curve.b2**2
-                self.d = self._divide(b4, a4 - b4)
-                y = square_root(self._divide(a4 - b4, curve.a2 * curve.b2 * x - b4), p)
-            else:
-                a = self.sign * curve.a
-                self.d = self._divide(2 - a, 2 + a)
-                y = self._divide(self.sign * x - 1, self.sign * x + 1)
-            root = y and square_root(self._divide(y * y - 1, self.d * y * y + 1), p)
-            if y and root:
+        self.curve, self.p, x = curve, curve.field.size, self._twice_base(curve)
+        self.sign = 1
+        for d, y, maps in self._candidates(x):
+            self.d, self.maps = d, maps
+            if root := square_root(self._divide(y * y - 1, self.d * y * y + 1), self.p):
                 # A quarter of the point; the factor 4 removes any part of small order.
                 self.half = self.multiply(4 * pow(16, -1, curve.order), (root, y))
                 return
-        raise ValueError(f"{curve.name}'s base has no image on its Edwards form")
+        raise ValueError(f"{curve.name}'s base has no image on an Edwards form")
+
+    def _candidates(self, x: Point) -> Iterator[Candidate]:
+        """One serves if its Y has an X. If neither of a Montgomery curve's own forms does, it has
+        three points of order 2, like a Kummer line. If no curve 2-isogenous to it does, its twist
+        has all 16 points of order 4, and a second isogeny is needed.
+        """
+        curve = self.curve
+        if isinstance(curve, KummerLine):
+            branches = [(curve.a2, curve.b2), (1, 0), (curve.b2, curve.a2), (0, 1)]
+        else:
+            for self.sign in (1, -1):
+                a, u = self.sign * curve.a, self.sign * x[0]
+                yield self._divide(2 - a, 2 + a), self._divide(u - x[1], u + x[1]), []
+            twice_alpha = (square_root(curve.a**2 - 4, self.p) or 0) - curve.a
+            branches = [(1, 0), (0, 1), (twice_alpha, 2), (2, twice_alpha)]
+        yield from (isogenous := list(self._isogenous(branches, x)))
+        for d, y, maps in isogenous:
+            if s := square_root(self._divide(-1, d), self.p):
+                above = self._isogenous([(1, 1), (-1, 1), (s, 1), (-s, 1)], (y, 1))
+                yield from ((e, v, first + maps) for e, v, first in above)
+
+    def _isogenous(self, branches: list[Point], x: Point) -> Iterator[Candidate]:
+        """`branches` are a line's neutral point and its three of order 2, as [x : z].
+
+        On an Edwards curve's quotient by (X, Y) -> (-X, -Y), those are at Y^2 = 1, 0, infinity and
+        -1/d. So Y^2 is a cross-ratio, and each order of the three gives a curve.
+        """
+        neutral, *others = branches
+        for zero, pole, last in permutations(others):
+            k, j = _det(neutral, pole), -_det(neutral, zero)
+            yy = self._divide(-k * _det(x, zero), j * _det(x, pole))
+            d = self._divide(j * _det(last, pole), k * _det(last, zero))
+            if y := square_root(yy, self.p):
+                yield d, y, [(j * pole[0], k * zero[0], j * pole[1], k * zero[1])]
 
     def _divide(self, a: int, b: int) -> int:
         return a * pow(b, -1, self.p) % self.p
 
-    def _twice_base(self) -> int:
-        """Its order is l, where that of a Kummer line's base is 2l."""
-        curve, x = self.curve, self.curve.base
+    @staticmethod
+    def _twice_base(curve: Curve) -> Point:
+        """As [x : z]. Its order is l, where that of a Kummer line's base may be 2l."""
+        x = curve.base
         if isinstance(curve, MontgomeryCurve):
-            return self._divide((x * x - 1) ** 2, 4 * x * (x * x + curve.a * x + 1))
+            return (x * x - 1) ** 2, 4 * x * (x * x + curve.a * x + 1)
         s, t = (curve.a2 - curve.b2) * (x + 1) ** 2, (curve.a2 + curve.b2) * (x - 1) ** 2
-        return self._divide(curve.b2 * (s + t) ** 2, curve.a2 * (s - t) ** 2)
+        return curve.b2 * (s + t) ** 2, curve.a2 * (s - t) ** 2
 
     def add(self, a: Point, b: Point) -> Point:
         t = self.d * a[0] * b[0] * a[1] * b[1] % self.p

@@ -16,7 +16,7 @@ from ...stages.memory import Constant, Pointer
 from ...stages.values import Words
 from ..comb_across import ROW_BITS, PointInLimbs, comb_across
 from . import stages
-from .edwards import Curve, EdwardsForm, curves_over
+from .edwards import Curve, EdwardsForm
 from .kernels import is_small
 
 edwards_form = cache(EdwardsForm)
@@ -38,8 +38,8 @@ def _goes_across(curve: Curve, kernel: Kernel) -> bool:
 
 def _goes_in_halves(curve: Curve, kernel: Kernel) -> bool:
     """Halves gain nothing where 512 bits take twice as long as 256."""
-    counts = {window_count(each) for each in curves_over(curve.field)}
-    return kernel.needs == "WIDE_IFMA" and len(counts) == 1 and counts.pop() % 2 == 0
+    is_clamped = curve.rule is None  # so its windows are as many as the prime's stage expects
+    return kernel.needs == "WIDE_IFMA" and is_clamped and window_count(curve) % 2 == 0
 
 
 def _twice_d(curve: Curve, scalar: Words) -> Words:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from ...ir.program import BoundError
 from ...operations import batches, exchange, points, qdsa, signing
 from ...operations.entry import members
 from ...rows import KummerLine, Prime, Signature
 from ...stages.kernel import Kernel
 from ...stages.unit import Members, Unit
 from ...table import GROUPS, SIGNATURES
-from . import transitional
+from . import stages, transitional
 from .curve import PrimeCurve
 from .edwards import Curve, curves_over
 from .kernels import kernels
@@ -41,11 +42,26 @@ def _qdsa(row: Signature, kernel: Kernel) -> Members:
     return found | batches.sizes(kernel, most=kernel.lanes)
 
 
+def _serves(kernel: Kernel, row: Curve) -> bool:
+    """A ladder on eight lanes has room only for small constants and wraps. Its bounds decide."""
+    if kernel.packed and kernel.target.lanes == 8:
+        try:
+            stages.ladder(row, kernel).trace({})
+        except BoundError:
+            return False
+    return True
+
+
+def add_group(unit: Unit, row: Curve) -> None:
+    available = (k for k in kernels(row.field) if unit.runs(k) and _serves(k, row))
+    unit.list_kernels(f"{row.symbol}_kernels", ((k, _operations(row, k)) for k in available))
+
+
 def unit(prime: Prime, architecture: str) -> Unit:
     found = Unit(prime.name, architecture)
     available = list(filter(found.runs, kernels(prime)))
     for row in curves_over(prime):
-        found.list_kernels(f"{row.symbol}_kernels", ((k, _operations(row, k)) for k in available))
+        add_group(found, row)
         transitional.define(found, row, available)
         for scheme in (scheme for scheme in SIGNATURES if scheme.group is row):
             found.list_kernels(
