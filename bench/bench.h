@@ -7,7 +7,7 @@
 
 #include <openssl/evp.h>
 
-#include "kummer_internal.h"
+#include "kummer_table.h"
 #include "timing/job.h"
 
 enum {

@@ -3,6 +3,7 @@
 #define KUMMER_ALGORITHM_H
 
 #include "kernel.h"
+#include "kummer_table.h"
 
 #define KUMMER_DECLARE(symbol, name, oid) extern const kummer_kernel kummer_##symbol##_kernels[];
 KUMMER_ALGORITHMS(KUMMER_DECLARE)

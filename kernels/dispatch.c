@@ -1,4 +1,5 @@
 /* kummer.h's single calls: each picks a kernel, calls it, and wipes what it left behind. */
+#include "algorithm.h"
 #include "choice.h"
 #include "gauge/depths.h"
 #include "secret.h"

@@ -1,6 +1,5 @@
 /* How the tests and the benchmark reach each kernel. The product does not link this file. */
 #include "isolate.h"
-#include "algorithm.h"
 #include "backend.h"
 #include "choice.h"
 

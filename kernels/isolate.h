@@ -2,7 +2,7 @@
 #ifndef KUMMER_ISOLATE_H
 #define KUMMER_ISOLATE_H
 
-#include "kernel.h"
+#include "algorithm.h"
 
 typedef struct kernel_list {
     const kummer_algorithm *algorithm; /* NULL after the last */

@@ -2,8 +2,8 @@
 #ifndef KUMMER_OPERATION_H
 #define KUMMER_OPERATION_H
 
-#include "algorithm.h"
 #include "modular.h"
+#include "kernel.h"
 #include "portable.h"
 
 /* Each keeps its own frame, so that their scratch memories do not add up. */

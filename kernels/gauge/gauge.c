@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "algorithm.h"
 #include "choice.h"
 #include "depths.h"
 #include "secret.h"

@@ -11,7 +11,7 @@ from .rows import EdDSA, Group, LadderGroup, Signature
 from .table import EDDSA, GROUPS, HYBRIDS, SIGNATURES
 
 
-def _list_macro(name: str, rows: Sequence[str]) -> str:
+def list_macro(name: str, rows: Sequence[str]) -> str:
     return f"#define {name}(X)" + "".join(f" \\\n    X({row})" for row in rows) + "\n"
 
 
@@ -27,12 +27,12 @@ def header() -> str:
     return "\n".join(
         [
             "#pragma once",
-            _list_macro("KUMMER_NEW_GROUPS", listed([g for g in GROUPS if not g.standard])),
-            _list_macro("KUMMER_STANDARD_GROUPS", listed([g for g in GROUPS if g.standard])),
-            _list_macro("KUMMER_SIGNATURES", listed(SIGNATURES)),
-            _list_macro("KUMMER_STANDARD_SIGNATURES", listed(EDDSA)),
-            _list_macro("KUMMER_STANDARD_SIGNATURES_IN_CAPITALS", capitals),
-            _list_macro("KUMMER_HYBRIDS", hybrids),
+            list_macro("KUMMER_BUILT_IN_GROUPS", listed([g for g in GROUPS if not g.standard])),
+            list_macro("KUMMER_STANDARD_GROUPS", listed([g for g in GROUPS if g.standard])),
+            list_macro("KUMMER_SIGNATURES", listed(SIGNATURES)),
+            list_macro("KUMMER_STANDARD_SIGNATURES", listed(EDDSA)),
+            list_macro("KUMMER_STANDARD_SIGNATURES_IN_CAPITALS", capitals),
+            list_macro("KUMMER_HYBRIDS", hybrids),
         ]
     )
 
@@ -63,11 +63,11 @@ def _definition(row: Group | Signature | EdDSA) -> str:
     return f"const kummer_algorithm kummer_{row.symbol} = {c_text.initializer(members)};\n"
 
 
-def source() -> str:
-    return "\n".join(['#include "algorithm.h"', *map(_definition, GROUPS + SIGNATURES + EDDSA)])
+def source(rows: Sequence[Group | Signature | EdDSA]) -> str:
+    return "\n".join(['#include "algorithm.h"', *map(_definition, rows)])
 
 
 def write(directory: Path) -> None:
     limits.enforce(GROUPS, SIGNATURES)
     (directory / "table.h").write_text(header())
-    (directory / "table.c").write_text(source())
+    (directory / "table.c").write_text(source(GROUPS + SIGNATURES + EDDSA))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 OID_PREFIX = "2.25.211264534415914415365703474322597400614"
@@ -118,6 +119,14 @@ class Group(Row):
     twist_cofactor: int
     arc: int = 0
     standard: Standard | None = None
+    file_oid: str = ""  # of a curve from a file, which has no arc
+
+    @property
+    def symbol(self) -> str:
+        """A file may choose any name, so one that is unlike ours could mean something in C."""
+        symbol = super().symbol
+        is_foreign = self.file_oid and not re.fullmatch(r"(m|kl)\d[\d_]*", symbol)
+        return f"{symbol}_curve" if is_foreign else symbol
 
     @property
     def order(self) -> int:
@@ -125,7 +134,7 @@ class Group(Row):
 
     @property
     def oid(self) -> str:
-        return self.standard.oid if self.standard else f"{OID_PREFIX}.{self.arc}"
+        return self.standard.oid if self.standard else self.file_oid or f"{OID_PREFIX}.{self.arc}"
 
     @property
     def public_size(self) -> int:

@@ -9,17 +9,7 @@
 
 #include "kummer.h"
 
-/* ---- The table of algorithms. Its rows are in generator/table.py. ---- */
-
-/*
- * KUMMER_NEW_GROUPS(X), KUMMER_STANDARD_GROUPS(X), KUMMER_SIGNATURES(X): X(symbol, name, oid)
- * KUMMER_STANDARD_SIGNATURES(X), and _IN_CAPITALS(X) for OpenSSL's spelling: the same
- * KUMMER_HYBRIDS(X): X(symbol, name, tls_id, kem_name, group_symbol, security_bits)
- */
-#include "table.h"
-
-#define KUMMER_GROUPS(X) KUMMER_NEW_GROUPS(X) KUMMER_STANDARD_GROUPS(X)
-#define KUMMER_ALGORITHMS(X) KUMMER_GROUPS(X) KUMMER_SIGNATURES(X) KUMMER_STANDARD_SIGNATURES(X)
+/* ---- Algorithms. kummer_table.h lists them. ---- */
 
 /* One implementation of an algorithm. */
 typedef struct kummer_kernel kummer_kernel;
@@ -43,10 +33,6 @@ struct kummer_algorithm {
     const kummer_kernel *kernels;
     const kummer_kernel *isolated; /* NULL, but in a copy that kummer_isolate() makes */
 };
-
-#define KUMMER_DECLARE(symbol, name, oid) extern const kummer_algorithm kummer_##symbol;
-KUMMER_ALGORITHMS(KUMMER_DECLARE)
-#undef KUMMER_DECLARE
 
 /* ---- Operations ---- */
 

@@ -2,7 +2,7 @@
 #ifndef KUMMER_PRIME_OPERATIONS_H
 #define KUMMER_PRIME_OPERATIONS_H
 
-#include "algorithm.h"
+#include "kernel.h"
 #include "curve.h"
 
 /* A single verification, on a kernel of one lane. */

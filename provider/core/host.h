@@ -8,7 +8,7 @@
 #include <openssl/crypto.h>
 
 #include "errors.h"
-#include "kummer_internal.h"
+#include "kummer_table.h"
 #include "releases.h"
 
 #define KP_COUNT(array) (sizeof(array) / sizeof(array)[0])

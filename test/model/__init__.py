@@ -1,11 +1,14 @@
 """Every algorithm in plain big integers: slow, leaky and easy to check by eye.
 
-It takes the curves' constants from the table, and no formula or rule from the kernels.
+It takes the curves' constants from the table, and from the file of curves that $KUMMER_CURVES
+names, if any. It takes no formula or rule from the kernels.
 """
 
 from __future__ import annotations
 
-from generator import rows, table
+import os
+
+from generator import curve_file, rows, table
 
 from .eddsa import EdDSA, shake256
 from .fourq import FourQ
@@ -38,7 +41,8 @@ def _scheme(group: Group) -> Scheme:
     return SchnorrQ(group)
 
 
-GROUPS = {row.name: _group(row) for row in table.GROUPS}
+FILE_ROWS = curve_file.read(os.environ.get("KUMMER_CURVES"))
+GROUPS = {row.name: _group(row) for row in (*table.GROUPS, *FILE_ROWS)}
 SCHEMES = {row.name: _scheme(GROUPS[row.group.name]) for row in table.SIGNATURES}
 EDDSA = {
     row.name: EdDSA(GROUPS[row.group.name], row, sha512 if row.digest == "SHA512" else shake256)

@@ -13,9 +13,9 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parents[1] / "kernels"))
 
 # isort: split
-from generator import rows, table  # noqa: E402
+from generator import curve_file, rows, soundness, table  # noqa: E402
 
-__all__ = ["Gp", "GpError", "rows", "table"]
+__all__ = ["Gp", "GpError", "curve_file", "rows", "soundness", "table"]
 
 
 class GpError(Exception):

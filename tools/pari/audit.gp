@@ -49,11 +49,12 @@ check_j_invariant(curve, seconds) =
   rest == 1;
 }
 
-\\ A multiple of every small point's order. Three points of order 2 halve it.
+\\ A multiple of every small point's order. Three points of order 2 halve it, and so do 12 of
+\\ order 4, whose 6 abscissas lie in the field.
 small_exponent(E, h) =
 {
   my(full = E.p != 2 && #polrootsmod(elldivpol(E, 2)) == 3);
-  h / (1 + full);
+  h / (1 + full) / (1 + (full && h % 16 == 0 && #polrootsmod(elldivpol(E, 4)) == 9));
 }
 
 \\ The base's order over l. A point whose order has a prime factor l > 4 sqrt(q) proves the curve's

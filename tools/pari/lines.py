@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from . import Gp, GpError, rows, table
+from . import Gp, GpError, curve_file, rows, soundness, table
 
 Candidate = tuple[int, ...]  # a line's constants
 
@@ -94,6 +95,29 @@ class PrimeLines(Lines):
         """The dual line, (a2 + b2 : a2 - b2), has a 2-isogenous curve. It is earlier if halved."""
         a2, b2 = candidate
         return ((a2 + b2) // 2, (a2 - b2) // 2) if a2 % 2 == b2 % 2 else None
+
+    def section(self, found: list[int], taken: list[rows.Row]) -> str:
+        """For a file of curves, with the first free code point. The line then joins `taken`.
+
+        Its OID is a UUID's, which needs no registration. Raises Unsound as the build would.
+        """
+        a2, b2, trace, cofactor, _, base = found
+        name, m, c = f"KL{self.field.name[1:]}-{a2}-{b2}", self.field.bits, self.field.offset
+        code_point = min(set(curve_file.CODE_POINTS) - {row.tls_id for row in taken})
+        keys = {
+            "prime": f"2^{m} - {'2^224 - 1' if self.field == table.P448 else c}",
+            "kummer": f"{a2}, {b2}",
+            "base": str(base),
+            "cofactor": str(cofactor),
+            "order": hex((self.field.size + 1 - trace) // cofactor),
+            "code_point": f"0x{code_point:X}",
+            "oid": f"2.25.{uuid.uuid5(uuid.NAMESPACE_OID, f'{rows.OID_PREFIX} {name} {base}').int}",
+        }
+        row = curve_file.curve(name, keys, taken)
+        is_full = len(taken) - len(curve_file.BUILT_IN) == curve_file.MOST_CURVES
+        soundness.require(not is_full, f"the file has {curve_file.MOST_CURVES} curves already")
+        taken.append(row)
+        return "\n".join([f"\n[{name}]", *(f"{key} = {value}" for key, value in keys.items())])
 
     def _names(self, candidate: Candidate) -> tuple[str, str, str]:
         known = any(group.field == self.field for group in table.GROUPS)
