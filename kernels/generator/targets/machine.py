@@ -120,4 +120,4 @@ class Speller(ABC):
 
     @abstractmethod
     def routine(self, body: list[str], slots: int) -> list[str]:
-        """The frame around a body, which wipes its slots; and the constants."""
+        """The frame around a body, and the constants. The wipe after an operation clears it."""

@@ -18,7 +18,6 @@ VECTOR = tuple(f"v{i}" for i in (*range(8, 32), *range(7, -1, -1)))
 # With their numbers in DWARF. Of a vector, the caller keeps only the lower half.
 CALLEE_SAVED = {f"x{i}": i for i in range(19, 29)} | {f"d{i}": 64 + i for i in range(8, 16)}
 PAGE = 4096
-PAIR_REACH = 1024  # of the offset in an stp of two vectors
 
 
 def add_constant(to: str, source: str, amount: int) -> list[str]:
@@ -63,7 +62,7 @@ class Gas(Speller):
         return [*lines, f"sub {counter}, {counter}, #1", f"cbnz {counter}, {label}"]
 
     def _with_slots(self, body: list[str], above: int, size: int) -> list[str]:
-        """Each page is touched on the way down, and each word wiped on the way up."""
+        """Each page is touched on the way down."""
         lines = []
         for done in range(0, size, PAGE):
             step = min(PAGE, size - done)
@@ -72,11 +71,10 @@ class Gas(Speller):
                 f".cfi_def_cfa_offset {above + done + step}",
             ]
             lines += ["str xzr, [sp]"] * (step == PAGE)
-        lines += [*body, *["// wipe the frame", "movi v0.2d, #0"] * (size > 0)]
-        for done in range(0, size, PAIR_REACH):
-            step = min(PAIR_REACH, size - done)
-            lines += [f"stp q0, q0, [sp, #{offset}]" for offset in range(0, step, 32)]
-            lines += [f"add sp, sp, #{step}", f".cfi_def_cfa_offset {above + size - done - step}"]
+        lines += body
+        for step in filter(None, (size % PAGE, size - size % PAGE)):  # an instruction for each
+            size -= step
+            lines += [*add_constant("sp", "sp", step), f".cfi_def_cfa_offset {above + size}"]
         return lines
 
     def routine(self, body: list[str], slots: int) -> list[str]:
@@ -95,7 +93,7 @@ class Gas(Speller):
         if pairs:
             save = [f"sub sp, sp, #{size}", f".cfi_def_cfa_offset {size}", *save]
             restore += [f"add sp, sp, #{size}", ".cfi_def_cfa_offset 0"]
-        framed = self._with_slots(body, size, -(-slots * self.width // 32) * 32)
+        framed = self._with_slots(body, size, -(-slots * self.width // 16) * 16)
         name = self.program.name
         lines = [f"FUNCTION {name}", *save, *framed, *restore, f"END_FUNCTION {name}", ".p2align 4"]
         for words, label in sorted(self.constants.items(), key=lambda item: -len(item[0])):

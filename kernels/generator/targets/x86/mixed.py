@@ -70,4 +70,4 @@ class Mixed(Scalars):
     def routine(self, body: list[str], slots: int) -> list[str]:
         mxcsr = self.slot_address(slots)
         body = [f"FIX_MULTIPLIER_TIMING {mxcsr}", *body, f"RESTORE_MXCSR {mxcsr}", "vzeroupper"]
-        return super().routine(body, slots * self.program.target.lanes + 1)
+        return super().routine(body, slots + 1)

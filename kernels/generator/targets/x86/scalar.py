@@ -131,9 +131,6 @@ class Scalars(Nasm):
         return [f"{ARITHMETIC[op][len(value.args) - 2]} {out}, {source}"]
 
     def routine(self, body: list[str], slots: int) -> list[str]:
-        frame = 8 * (slots + slots % 2)
-        wipe = ["; wipe the frame", "xorps xmm0, xmm0"] if frame else []
-        wipe += [f"movaps [rsp + {offset}], xmm0" for offset in range(0, frame, 16)]
-        lines = [*self.prologue, *body, *wipe]
+        lines, frame = [*self.prologue, *body], slots * self.width
         used = set(re.findall(r"\w+", " ".join(lines)))
         return self.function(lines, frame, [name for name in CALLEE_SAVED if name in used])
