@@ -1,6 +1,7 @@
 """Seeded programs that use every operation a target has, with more values than it has registers."""
 
 from contextlib import suppress
+from functools import partial
 from random import Random
 
 from generator.ir.numbers import Numbers
@@ -88,6 +89,24 @@ class Author:
         )()
         return self.rng.choice(result.words)
 
+    def flags(self, a, b, c):
+        """One carry, used several times."""
+        ir, rng = self.ir, self.rng
+        word, carry = ir.shift_into_carry(a, rng.randrange(1, 64))
+        first = ir.move_if(carry, rng.randrange(2), b, word)
+        return ir.add_words(first, ir.move_if(carry, rng.randrange(2), c, b), carry)[0]
+
+    def signed(self, a, b, c):
+        ir, rng = self.ir, self.rng
+        options = [
+            lambda: ir.shift_right_signed(a, rng.randrange(1, 64)),
+            lambda: ir.select(ir.shift_right_signed(a, 63), b, c),
+            lambda: ir.shift_left_word(a, rng.randrange(1, 64)),
+            lambda: ir.wrapping(rng.choice(["add", "sub", "mul_words"]), a, b),
+            lambda: rng.choice(ir.mul_add_signed(c, rng.choice([a, c, ir.zero]), a, b)),
+        ]
+        return rng.choice(options + [lambda: self.flags(a, b, c)] * 2 * ir.target.bit_to_flag)()
+
     def operation(self, a, b, c):
         ir, rng = self.ir, self.rng
         options = [
@@ -104,7 +123,7 @@ class Author:
         if self.lanes > 1:
             options += [lambda: self.moves(a, b)] * 4
         elif ir.capacity == WORD:
-            options += [lambda: self.chains(a, b, c)] * 4
+            options += [lambda: self.chains(a, b, c), lambda: self.signed(a, b, c)] * 4
         else:
             options += [lambda: ir.fold(ir.mul(ir.low_bits(a, 64), ir.low_bits(b, 64)), 100)]
         return rng.choice(options)()
@@ -117,9 +136,46 @@ class Author:
         return pool
 
 
+def _grow_mixed(ir, rng, scalars, vectors):
+    author, scalars, vectors = Author(ir, rng, False), list(scalars), list(vectors)
+    for _ in range(60):
+        (a, b, c), (x, y) = rng.choices(scalars, k=3), rng.choices(vectors, k=2)
+        scalars.append(
+            ir.lane(x, rng.randrange(2)) if rng.random() < 0.3 else author.signed(a, b, c)
+        )
+        options = [
+            partial(ir.broadcast, a),
+            partial(ir.mul_signed_halves, x, y),
+            partial(ir.wrapping, rng.choice(["add", "sub"]), x, y),
+            partial(ir.shift_left_word, x, rng.randrange(1, 64)),
+            partial(ir.permute, x, author.order()),
+        ]
+        vectors.append(rng.choice(options)())
+    return scalars, vectors
+
+
+def _mixed_program(ir, rng):
+    """Some of the loop's scalars come after its vectors, and so get no register to live in."""
+    scalars = [ir.load_all("in", 8 * i) for i in range(8)] + [ir.zero, ir.constant(2**40)]
+    scalars, vectors = _grow_mixed(ir, rng, scalars, [ir.load("in", ROW * i) for i in range(8)])
+
+    def pick(rng, scalars, vectors):
+        return rng.sample(scalars, 3) + rng.sample(vectors, 20) + rng.sample(scalars, 3)
+
+    def body(state):
+        return pick(rng, *_grow_mixed(ir, rng, state[:3] + state[-3:] + scalars[-2:], state[3:-3]))
+
+    state = ir.loop("count", pick(rng, scalars, vectors), body, {}, [WORD] * 26)
+    for row, value in enumerate([*state[3:-3], *map(ir.broadcast, state[:3] + state[-3:])]):
+        ir.store("out", ROW * row, value)
+    return ir
+
+
 def random_program(name, target, rng, carryless):
     """Loop states swap, repeat, stand still and take constants, as well as being worked out."""
     ir = Program(name, target, ARGUMENTS, uniform=False)
+    if target.is_mixed:
+        return _mixed_program(ir, rng)
     author, length = Author(ir, rng, carryless), rng.choice([3, 20, 70])
     pool = author.grow([], length)
     for _ in range(rng.randrange(3)):

@@ -8,7 +8,7 @@ from generator.ir.interpreter import Interpreter
 from generator.ir.program import Program
 from generator.targets import allocate, assemble, c
 from generator.targets.machine import Tuning
-from generator.targets.x86 import machines, nasm, vector
+from generator.targets.x86 import machines, mixed, nasm, scalar, vector
 from random_programs import MOST_ROUNDS, ROW, ROWS, random_program
 from support.backends import require_backend
 from support.build import BUILD, ROOT
@@ -20,7 +20,9 @@ pytestmark = pytest.mark.any_openssl
 TARGETS = {
     "portable": (c.PORTABLE, "portable"),
     "portable_pairs": (c.PORTABLE_PAIRS, "portable"),
+    "portable_words": (c.PORTABLE_WORDS, "portable"),
     "mulx": (machines.MULX, "avx2"),
+    "mulx_with_avx2": (machines.MULX_WITH_AVX2, "avx2"),
     "avx2_xmm": (machines.AVX2_XMM, "avx2"),
     "avx2": (machines.AVX2, "avx2"),
     "avx512_xmm": (machines.AVX512_XMM, "avx512"),
@@ -40,7 +42,7 @@ def build(programs, tunings, directory):
         kernels / "include",
         BUILD.cache["KUMMER_GENERATED_DIR"],
     ]
-    if programs[0].target in (c.PORTABLE, c.PORTABLE_PAIRS):
+    if not programs[0].target.architecture:
         text, objects = "".join(['#include "carryless.h"\n', *map(c.function, programs)]), []
     else:
         source, objects = directory / "routines.asm", [directory / "routines.o"]
@@ -68,10 +70,12 @@ def disagreements(programs, rng, directory):
     data = b"".join(rng.choice([rng.randbytes(8)] * 4 + [bytes(8), b"\xff" * 8]) for _ in words)
     count = MOST_ROUNDS // 2 - 1
     wanted = [expected(program, masks, data, count) for program in programs]
-    window = [0] if programs[0].target.lanes == 1 else [0, 4, 32, 200]
+    target = programs[0].target
+    window = [0] if target.lanes == 1 else [0, 4, 32, 200]
     tunings = [
         Tuning(rng.choice(window), *(rng.random() < 0.5 for _ in range(3))) for _ in programs
     ]
+    tunings = [Tuning()] * len(programs) if target.is_mixed else tunings
     wrong = []
     for program, routine, result in zip(programs, build(programs, tunings, directory), wanted):
         out = ctypes.create_string_buffer(ROW * ROWS)
@@ -115,13 +119,18 @@ def test_a_loop_may_rotate_its_state(name, size, rng, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("table", "key", "fault"),
-    [(vector.PLAIN, "sub", "vpaddq"), (allocate.EXCHANGEABLE, "sub", (0, 1))],
-    ids=["spelling", "allocation"],
+    ("name", "table", "key", "fault"),
+    [
+        ("avx2", vector.PLAIN, "sub", "vpaddq"),
+        ("avx2", allocate.EXCHANGEABLE, "sub", (0, 1)),
+        ("mulx", scalar.MOVES_IF, 0, "cmovc"),
+        ("mulx_with_avx2", mixed.SPELLINGS, "mul_signed_halves", ["vpmuludq {0}, {1}, {2}"]),
+    ],
+    ids=["spelling", "allocation", "flag", "sign"],
 )
-def test_a_planted_fault_is_caught(table, key, fault, monkeypatch, rng, tmp_path):
+def test_a_planted_fault_is_caught(name, table, key, fault, monkeypatch, rng, tmp_path):
     monkeypatch.setitem(table, key, fault)
-    assert check("avx2", 16, rng, tmp_path)
+    assert check(name, 16, rng, tmp_path)
 
 
 def test_a_carry_that_another_overwrites_stops_the_build():
@@ -130,6 +139,13 @@ def test_a_carry_that_another_overwrites_stops_the_build():
     _, carry = ir.add_words(a, b)
     ir.store("a", 0, ir.add_words(ir.xor(a, b), b, carry)[0])
     with pytest.raises(ValueError, match="carry is lost"):
+        assemble.routine(ir, Tuning())
+
+
+def test_a_scalar_among_vectors_stops_the_build():
+    ir = Program("test", machines.MULX_WITH_AVX2, ["a"], uniform=False)
+    ir.store("a", 0, ir.xor(ir.load("a", 0), ir.load_all("a", 32)))
+    with pytest.raises(ValueError, match="mixes scalars and vectors"):
         assemble.routine(ir, Tuning())
 
 
