@@ -58,7 +58,8 @@ def _step_by_masks(ir: Program, zeta: Value, h: Value, g: Value) -> tuple[Value,
     swaps, half = ir.logic("and", is_positive, is_odd), ir.shift_right_signed(g, 1)
     term = ir.logic("and", ir.xor(h, is_positive), is_odd)
     g = ir.wrapping("add", ir.wrapping("sub", half, is_odd), term)
-    return _plus(ir, ir.xor(zeta, swaps), -1), ir.select(swaps, half, h), g
+    h = ir.xor(h, ir.logic("and", ir.xor(h, half), swaps))
+    return _plus(ir, ir.xor(zeta, swaps), -1), h, g
 
 
 def _step_by_carries(ir: Program, zeta: Value, h: Value, g: Value) -> tuple[Value, Value, Value]:
