@@ -64,10 +64,8 @@ def divide(prime: Prime, a: Residue, b: Residue) -> Residue:
         ring.to_limbs(table + offset(0, G), b, layout, COLUMNS)
         ring.to_limbs(table + offset(0, E), a.canonical(), layout, COLUMNS)
         (_steps_with_avx2 if has_avx2 else _steps_on_words)(op, table, plan)
-        body = partial(safegcd.apply_sign, plan=plan)
-        ring.compute(
-            f"apply_sign{plan.limbs}", "d = f d, in limbs with no sign.", body, table=table
-        )
+        job, body = f"apply_sign{plan.limbs}", partial(safegcd.apply_sign, plan=plan)
+        ring.compute(job, "d = f d mod p, in limbs with no sign.", body, table=table)
         layout = LimbLayout(plan.limbs, LIMB_BITS)
         quotient = ring.from_limbs(table + offset(0, D), layout, COLUMNS).canonical()
     check_quotient(quotient, a, b)

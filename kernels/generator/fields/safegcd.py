@@ -47,9 +47,7 @@ class Plan:
         scale = 1 << RUN_STEPS * (ROUND_RUNS - self.first_runs)
         words = [FIRST_ZETA, -pow(self.p, -1, 2**64) & WORD, scale]
         words += [0] * (COLUMNS * HEADING_ROWS - len(words))
-        for i in range(self.limbs):
-            limb = self.p >> LIMB_BITS * i
-            limb %= 2**LIMB_BITS if i + 1 < self.limbs else 2**64
+        for limb in split(self.p, LIMB_BITS, self.limbs):
             words += [limb, 0, 0, 0, limb]
         return words
 
@@ -117,6 +115,8 @@ CARRY_BIAS = 2 ** (63 - HALF_BITS)
 
 
 class _Lanes:
+    """Loads the table, and keeps the constants that transform() needs in every lane."""
+
     def __init__(self, ir: Program, halves: int) -> None:
         self.ir, self.halves = ir, halves
         constants = 2**HALF_BITS - 1, CARRY_BIAS, 2**63 - CARRY_BIAS
@@ -129,6 +129,7 @@ class _Lanes:
         self.first = self._cut([ir.load("table", offset(i, F)) for i in limbs])
 
     def _cut(self, limbs: Sequence[Value]) -> list[Value]:
+        """Into half limbs. Only the low 32 bits of the top one count."""
         ir = self.ir
         *halves, top = (
             ir.shift_right(limbs[i // 2], i % 2 * HALF_BITS) for i in range(self.halves)
@@ -150,7 +151,7 @@ class _Lanes:
         return [ir.shift_left_word(pair, HALF_BITS - RUN_STEPS) for pair in pairs]
 
     def transform(self, own: Value, other: Value, *halves: Value) -> list[Value]:
-        """For f and g, k comes out as 0."""
+        """By the vectors of matrix(). The lowest half limb drops out. For f and g, k is 0."""
         ir, carry, result = self.ir, self.carry_bias, []
         for i, (x, p) in enumerate(zip(halves, self.p)):
             neighbours = ir.mul_signed_halves(ir.permute(x, (1, 0, 3, 2)), other)
@@ -197,12 +198,11 @@ def all_runs(ir: Program, halves: int) -> None:
 
 def apply_sign(ir: Program, plan: Plan) -> None:
     """The table's d becomes f d plus a multiple of p, for f = 1 or -1. No limb is left negative."""
-    # The top limb of d is below 2^61 in size. Each lower one of the multiple borrows from the next.
-    p, limbs, top = plan.p, plan.limbs, LIMB_BITS * (plan.limbs - 1)
-    borrowed = [2**LIMB_BITS] * (limbs - 1) + [2**62]
-    rest = -sum(x << LIMB_BITS * i for i, x in enumerate(borrowed)) % p
-    parts = [*split(rest % 2**top, LIMB_BITS, limbs - 1), rest >> top]
+    # Each limb of the multiple is at least as large as d's, whose top one is below 2^61 in size.
+    limbs = plan.limbs
+    least = [2**LIMB_BITS] * (limbs - 1) + [2**62]
+    rest = -sum(x << LIMB_BITS * i for i, x in enumerate(least)) % plan.p
     sign = ir.shift_right_signed(ir.load("table", offset(limbs - 1, F)), 63)
-    for i, bias in enumerate(map(sum, zip(borrowed, parts))):
+    for i, bias in enumerate(map(sum, zip(least, split(rest, LIMB_BITS, limbs)))):
         limb = ir.wrapping("sub", ir.xor(ir.load("table", offset(i, D)), sign), sign)
         ir.store("table", offset(i, D), ir.wrapping("add", limb, ir.constant(bias)))
