@@ -81,8 +81,9 @@ static const OSSL_ALGORITHM *query_operation(void *provctx, int id, int *no_cach
     kp_note_query(id);
     for (size_t i = 0; i < OPERATION_COUNT; i++)
         if (operations[i].id == id)
-            return id == OSSL_OP_DECODER ? kp_decoders_worth_having(&self->host, self->offers[i])
-                                         : self->offers[i];
+            return id == OSSL_OP_DECODER
+                       ? kp_decoders_worth_having(&self->host, self->offers[i], no_cache)
+                       : self->offers[i];
     return NULL;
 }
 

@@ -4,9 +4,9 @@
 
 #include <openssl/evp.h>
 
-static bool can_change(const kp_key *key)
+bool kp_can_change(const kp_type *type)
 {
-    return key->type->algorithm->standard && key->type->algorithm->signature_size == 0;
+    return type->algorithm->standard && type->algorithm->signature_size == 0;
 }
 
 static bool refuse(const kp_key *key)
@@ -30,7 +30,7 @@ static _Thread_local struct {
 
 void kp_note_import(kp_key *key)
 {
-    if (can_change(key)) {
+    if (kp_can_change(key->type)) {
         key->borrowed = true;
         imports.newest = key;
     }

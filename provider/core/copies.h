@@ -10,6 +10,8 @@
 
 #include "key.h"
 
+bool kp_can_change(const kp_type *type);
+
 /* ---- Another provider's key, borrowed by us ---- */
 
 void kp_note_import(kp_key *key);

@@ -5,11 +5,37 @@
 #include <openssl/objects.h>
 #include <openssl/params.h>
 
+#include "core/copies.h"
 #include "core/transfer.h"
 #include "decoder.h"
 #include "keyfile.h"
 
-static OSSL_FUNC_decoder_newctx_fn the_host;
+static _Thread_local struct {
+    unsigned count;
+    const kp_host *host;
+} sought;
+
+void *kp_new_decoder(kp_type *type, int half)
+{
+    if (half == KP_PRIVATE && kp_can_change(type)) {
+        sought.count++;
+        sought.host = type->host;
+    }
+    return type;
+}
+
+bool kp_one_type_was_sought(const kp_host *host)
+{
+    const bool one = sought.host == host && sought.count == 1;
+
+    sought.count = 0;
+    return one;
+}
+
+void *kp_host_as_context(void *provctx)
+{
+    return provctx;
+}
 
 void kp_keep_context(ossl_unused void *context) {}
 
@@ -115,35 +141,23 @@ static bool screen(kp_host *host, OSSL_CORE_BIO *in, kf_structure structure, int
     return ok;
 }
 
-static void *the_host(void *provctx)
-{
-    return provctx;
-}
-
 /* The functions of a structure that holds `half`. A selection of 0 takes whatever is there. */
 #define STRUCTURE(name, structure, half)                                                           \
-    static OSSL_FUNC_decoder_decode_fn name##_screen;                                              \
     int kp_##name##_selects(ossl_unused void *provctx, int selection)                              \
     {                                                                                              \
         return selection == 0 || kp_leading_half(selection) == (half);                             \
     }                                                                                              \
-    KP_DECODE_FUNCTION(name##_decode, decode, structure)                                           \
-    static int name##_screen(void *host, OSSL_CORE_BIO *in, int selection,                         \
-                             ossl_unused OSSL_CALLBACK *callback, ossl_unused void *argument,      \
-                             ossl_unused OSSL_PASSPHRASE_CALLBACK *ask,                            \
-                             ossl_unused void *ask_argument)                                       \
-    {                                                                                              \
-        return screen(host, in, structure, selection);                                             \
-    }                                                                                              \
-    static const OSSL_DISPATCH name##_screen_functions[] = {                                       \
-        KP_ENTRY(DECODER_NEWCTX, the_host), KP_ENTRY(DECODER_FREECTX, kp_keep_context),            \
-        KP_ENTRY(DECODER_DECODE, name##_screen), KP_END};
+    KP_DECODE_FUNCTION(name##_decode, decode(context, in, structure, callback, argument))          \
+    KP_UNTYPED_DECODER(name##_screen, screen(context, in, structure, selection))
 STRUCTURE(pkcs8, KF_PKCS8, KP_PRIVATE)
 STRUCTURE(spki, KF_SPKI, KP_PUBLIC)
 
 KP_ALGORITHMS_WITH_FILES(KP_DECODERS)
 
-#define OFFER_SCREENS                                                                              \
-    KP_OFFER_BOTH_STRUCTURES(KP_SCREEN_NAME, pkcs8_screen_functions, spki_screen_functions)
-const OSSL_ALGORITHM kp_decoders[] = {KP_ALGORITHMS_WITH_FILES(KP_OFFER_DECODERS)
-                                          OFFER_SCREENS KP_NO_MORE_OFFERS};
+/* clang-format off */
+const OSSL_ALGORITHM kp_decoders[] = {
+    KP_ALGORITHMS_WITH_FILES(KP_OFFER_DECODERS)
+    KP_OFFER(KP_SCREEN_NAME, KP_FROM_PKCS8, pkcs8_screen_functions)
+    KP_OFFER(KP_SCREEN_NAME, KP_FROM_SPKI, spki_screen_functions)
+    KP_NO_MORE_OFFERS};
+/* clang-format on */

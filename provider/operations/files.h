@@ -13,8 +13,9 @@
 extern const OSSL_ALGORITHM kp_encoders[];
 extern const OSSL_ALGORITHM kp_decoders[];
 extern const OSSL_ALGORITHM kp_standard_decoders[];
-/* Of a list that begins with some of the latter: the part to offer now. */
-const OSSL_ALGORITHM *kp_decoders_worth_having(const kp_host *host, const OSSL_ALGORITHM *list);
+/* Of a list that begins with some of the latter: what to offer now. It may set `*no_cache`. */
+const OSSL_ALGORITHM *kp_decoders_worth_having(const kp_host *host, const OSSL_ALGORITHM *list,
+                                               int *no_cache);
 
 /* The half that a file for `selection` is about: the private key if selected, else the public. */
 static inline int kp_leading_half(int selection)

@@ -60,8 +60,8 @@ static bool decode(kp_type *type, OSSL_CORE_BIO *core_in, kf_structure structure
     return ok;
 }
 
-KP_DECODE_FUNCTION(pkcs8_decode, decode, KF_PKCS8)
-KP_DECODE_FUNCTION(spki_decode, decode, KF_SPKI)
+KP_DECODE_FUNCTION(pkcs8_decode, decode(context, in, KF_PKCS8, callback, argument))
+KP_DECODE_FUNCTION(spki_decode, decode(context, in, KF_SPKI, callback, argument))
 KUMMER_STANDARD_GROUPS(KP_DECODERS)
 KUMMER_STANDARD_SIGNATURES(KP_DECODERS)
 
@@ -69,8 +69,8 @@ KUMMER_STANDARD_SIGNATURES(KP_DECODERS)
  * If a caller names another structure than a PEM file's, OpenSSL skips the first decoder that it
  * would try, and runs the next. For a key that can change, that must be ours too.
  */
-#define SPARE_PKCS8 ",input=der,structure=PrivateKeyInfo,kummer.spare=yes"
-#define SPARE_SPKI ",input=der,structure=SubjectPublicKeyInfo,kummer.spare=yes"
+#define SPARE_PKCS8 KP_FROM_PKCS8 ",kummer.spare=yes"
+#define SPARE_SPKI KP_FROM_SPKI ",kummer.spare=yes"
 #define OFFER_SPARE_PKCS8(symbol, name, oid)                                                       \
     KP_OFFER(KP_NAMES(name, oid), SPARE_PKCS8, symbol##_pkcs8_functions)
 #define OFFER_SPARE_SPKI(symbol, name, oid)                                                        \
@@ -80,23 +80,39 @@ KUMMER_STANDARD_SIGNATURES(KP_DECODERS)
 const OSSL_ALGORITHM kp_standard_decoders[] = {
     KUMMER_STANDARD_SIGNATURES_IN_CAPITALS(KP_OFFER_DECODERS)
     KUMMER_STANDARD_GROUPS(OFFER_SPARE_SPKI)
-    KUMMER_STANDARD_GROUPS(KP_OFFER_DECODERS)
     KUMMER_STANDARD_GROUPS(OFFER_SPARE_PKCS8)
+    KUMMER_STANDARD_GROUPS(KP_OFFER_DECODERS)
     KP_NO_MORE_OFFERS};
 /* clang-format on */
 
+KP_UNTYPED_DECODER(spare, true)
+
 /*
  * Before 3.2 OpenSSL looks through every decoder many times for each key or certificate that it
- * reads, and each adds over 1%. There, EdDSA's keys, which cannot change, are left to the default
- * provider, unless the copy of a private one would take room on a secure heap. Nor does a
- * public key need a spare there, as a decoder from DER to DER comes first.
+ * reads, and each adds 1 to 5%. There, EdDSA's keys, which cannot change, are left to the default
+ * provider, unless the copy of a private one would take room on a secure heap. Nor does a public
+ * key need a spare there, as a decoder from DER to DER comes first.
+ *
+ * A private key needs one only if the caller names its type. OpenSSL 3.0 asks for our decoders,
+ * sets up those of the types that it seeks, and asks again to find those from DER to DER. So if it
+ * has set up just one, the second answer is such a spare. An answer that is not to be cached leaves
+ * the cached ones in place, and comes after the default provider's; 3.0.0 would ignore it.
  */
-const OSSL_ALGORITHM *kp_decoders_worth_having(const kp_host *host, const OSSL_ALGORITHM *list)
+const OSSL_ALGORITHM *kp_decoders_worth_having(const kp_host *host, const OSSL_ALGORITHM *list,
+                                               int *no_cache)
 {
+    static const OSSL_ALGORITHM spare[] = {KP_OFFER(KP_SCREEN_NAME, SPARE_PKCS8, spare_functions)
+                                               KP_NO_MORE_OFFERS};
+    const bool on_demand = KP_PATCH(3, 0, 8) <= host->release && host->release < KP_RELEASE(3, 1);
+
+    *no_cache = kp_one_type_was_sought(host) && on_demand;
+    if (*no_cache)
+        return spare;
     if (host->release < KP_RELEASE(3, 2) && !CRYPTO_secure_malloc_initialized())
         while (list->algorithm_names != NULL &&
                (strncmp(list->algorithm_names, "ED", 2) == 0 ||
-                strstr(list->property_definition, SPARE_SPKI) != NULL))
+                strstr(list->property_definition, SPARE_SPKI) != NULL ||
+                (on_demand && strstr(list->property_definition, SPARE_PKCS8) != NULL)))
             list++;
     return list;
 }

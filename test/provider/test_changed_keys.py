@@ -64,6 +64,16 @@ def test_a_key_is_ours_even_if_its_structure_is_misnamed(row, dropin_evp):
 
 
 @each_curve
+def test_a_spare_decoder_lets_no_misnamed_file_be_decrypted(row, dropin_evp, stock_evp):
+    def is_read(c, structure):
+        return outcome(c.decode, data, row.name, "DER", KEYPAIR, b"word", structure) is not None
+
+    data = stock_evp.generate(row.name).encode(KEYPAIR, "DER", None, "AES-128-CBC", b"word")
+    assert is_read(dropin_evp, None)
+    assert is_read(dropin_evp, "PrivateKeyInfo") == is_read(stock_evp, "PrivateKeyInfo")
+
+
+@each_curve
 def test_a_key_of_the_default_providers(row, dropin_evp):
     c, (first, second) = dropin_evp, cases(row.name, "dh")[:2]
     own = asking(DEFAULT, c, c.private, row.name, first.private)
