@@ -1,7 +1,5 @@
 /* Loading and unloading the provider, and telling OpenSSL what it offers. */
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include <openssl/core_names.h>
 #include <openssl/crypto.h>
@@ -139,28 +137,6 @@ static void teardown(void *provctx)
     OPENSSL_free(self);
 }
 
-/* OpenSSL has no reason strings of ours until we have loaded, so these errors spell it all out. */
-static bool configure(provider *self)
-{
-    kp_host *host = &self->host;
-    char *version = NULL;
-    char *dot = NULL;
-    OSSL_PARAM params[] = {
-        OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_CORE_VERSION, &version, 0),
-        OSSL_PARAM_END,
-    };
-
-    if (!host->core.get_params(host->handle, params) || version == NULL)
-        return KP_FAIL(host, KP_BAD_CONFIGURATION, "kummer cannot read its settings");
-    dot = strchr(version, '.');
-    if (dot == NULL)
-        return KP_FAIL(host, KP_BAD_CONFIGURATION, "kummer cannot read OpenSSL's version");
-    const unsigned minor = (unsigned)strtoul(dot + 1, &dot, 10);
-    const unsigned patch = *dot == '.' ? (unsigned)strtoul(dot + 1, NULL, 10) : 0;
-    host->release = KP_PATCH(OPENSSL_VERSION_MAJOR, minor, patch);
-    return kp_read_settings(host, &self->settings);
-}
-
 __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
                                                               const OSSL_DISPATCH *in,
                                                               const OSSL_DISPATCH **out,
@@ -175,15 +151,18 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
         KP_ENTRY(PROVIDER_GET_REASON_STRINGS, get_reason_strings),
         KP_END,
     };
-    int result;
+    kp_host host = {0};
 
-    if (kp_hand_over(handle, in, out, provctx, &result))
-        return result;
+    if (!kp_host_connect(&host, handle, in))
+        return false;
+    if (KP_MAJOR(host.release) != OPENSSL_VERSION_MAJOR)
+        return kp_hand_over(&host, in, out, provctx);
+
     provider *self = OPENSSL_zalloc(sizeof *self);
-
     if (self == NULL)
         return false;
-    if (!kp_host_connect(&self->host, handle, in) || !configure(self) || !list_offers(self) ||
+    self->host = host;
+    if (!kp_read_settings(&self->host, &self->settings) || !list_offers(self) ||
         !kp_host_open(&self->host, in) || !kp_register_objects(&self->host, &self->settings)) {
         teardown(self);
         return false;

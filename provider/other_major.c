@@ -9,13 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <openssl/core_names.h>
-#include <openssl/params.h>
-
 #include "provider.h"
 
 /* The entry of kummer-MAJOR.so, beside this module's own file; or NULL. It stays loaded. */
-static OSSL_provider_init_fn *entry_for(long major)
+static OSSL_provider_init_fn *entry_for(unsigned major)
 {
     char own_file[PATH_MAX], path[PATH_MAX + 32];
     Dl_info ours, theirs;
@@ -23,7 +20,7 @@ static OSSL_provider_init_fn *entry_for(long major)
     if (!dladdr((void *)entry_for, &ours) || realpath(ours.dli_fname, own_file) == NULL)
         return NULL;
     *strrchr(own_file, '/') = '\0';
-    (void)snprintf(path, sizeof path, "%s/kummer-%ld.so", own_file, major);
+    (void)snprintf(path, sizeof path, "%s/kummer-%u.so", own_file, major);
     void *module = dlopen(path, RTLD_NOW);
     void *entry = module != NULL ? dlsym(module, "OSSL_provider_init") : NULL;
 
@@ -33,26 +30,15 @@ static OSSL_provider_init_fn *entry_for(long major)
     return (OSSL_provider_init_fn *)entry;
 }
 
-bool kp_hand_over(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
-                  const OSSL_DISPATCH **out, void **provctx, int *result)
+int kp_hand_over(const kp_host *host, const OSSL_DISPATCH *in, const OSSL_DISPATCH **out,
+                 void **provctx)
 {
-    kp_host host = {0};
-    char *version = NULL;
-    OSSL_PARAM params[] = {OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_CORE_VERSION, &version, 0),
-                           OSSL_PARAM_END};
+    OSSL_provider_init_fn *entry = entry_for(KP_MAJOR(host->release));
 
-    if (!kp_host_connect(&host, handle, in) || !host.core.get_params(handle, params) ||
-        version == NULL)
-        return false;
-    const long major = strtol(version, NULL, 10);
-    if (major == OPENSSL_VERSION_MAJOR)
-        return false;
-
-    OSSL_provider_init_fn *entry = entry_for(major);
+    if (entry != NULL)
+        return entry(host->handle, in, out, provctx);
     /* Not a bad configuration, which is printed: the program must run as if we were not there. */
-    *result = entry != NULL ? entry(handle, in, out, provctx)
-                            : KP_FAIL(&host, KP_LIBCRYPTO_FAILED,
-                                      "this kummer module was built for OpenSSL %d, not for %s",
-                                      OPENSSL_VERSION_MAJOR, version);
-    return true;
+    return KP_FAIL(host, KP_LIBCRYPTO_FAILED,
+                   "this kummer module was built for OpenSSL %d, not for %s", OPENSSL_VERSION_MAJOR,
+                   host->version);
 }

@@ -14,9 +14,9 @@ typedef struct kp_settings {
     bool key_files;
 } kp_settings;
 
-/* other_major.c. Whether OpenSSL is of another major version; `result` is then the load's. */
-bool kp_hand_over(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
-                  const OSSL_DISPATCH **out, void **provctx, int *result);
+/* other_major.c. Loads the module for the host's major version in this one's place. */
+int kp_hand_over(const kp_host *host, const OSSL_DISPATCH *in, const OSSL_DISPATCH **out,
+                 void **provctx);
 
 /* settings.c */
 bool kp_read_settings(const kp_host *host, kp_settings *settings);

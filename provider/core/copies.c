@@ -82,8 +82,7 @@ bool kp_are_current(const kp_key *key, const kp_key *other, int halves)
 static _Atomic(OSSL_CALLBACK *) copier;
 static _Thread_local bool finding_copier;
 
-/* To compare a key of ours with the default provider's, OpenSSL exports it through that callback.
- */
+/* OpenSSL exports a key of ours through that callback to compare it with another provider's. */
 static void find_copier(const kp_type *type)
 {
     static const uint8_t zeros[KUMMER_MAX_KEY_SIZE];

@@ -10,6 +10,23 @@
 #include <openssl/evp.h>
 #include <openssl/kdf.h>
 #include <openssl/objects.h>
+#include <openssl/params.h>
+
+/* OpenSSL has no reason strings of ours until we have loaded, so the error spells it all out. */
+static bool read_version(kp_host *host)
+{
+    OSSL_PARAM params[] = {OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_CORE_VERSION, &host->version, 0),
+                           OSSL_PARAM_END};
+    unsigned numbers[3] = {0};
+
+    if (!host->core.get_params(host->handle, params) || host->version == NULL)
+        return KP_FAIL(host, KP_BAD_CONFIGURATION, "kummer cannot read OpenSSL's version");
+    char *rest = host->version;
+    for (size_t i = 0; i < KP_COUNT(numbers); i++)
+        numbers[i] = (unsigned)strtoul(rest + (*rest == '.'), &rest, 10);
+    host->release = KP_PATCH(numbers[0], numbers[1], numbers[2]);
+    return true;
+}
 
 bool kp_host_connect(kp_host *host, const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *core)
 {
@@ -32,7 +49,7 @@ bool kp_host_connect(kp_host *host, const OSSL_CORE_HANDLE *handle, const OSSL_D
     }
     return host->core.get_params != NULL && host->core.new_error != NULL &&
            host->core.set_error_debug != NULL && host->core.vset_error != NULL &&
-           host->core.obj_create != NULL && host->core.obj_add_sigid != NULL;
+           host->core.obj_create != NULL && host->core.obj_add_sigid != NULL && read_version(host);
 }
 
 /*

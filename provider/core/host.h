@@ -50,7 +50,8 @@ typedef struct kp_type {
 
 struct kp_host {
     const OSSL_CORE_HANDLE *handle;
-    unsigned release; /* of the OpenSSL that loaded us, as KP_PATCH() gives it */
+    char *version;    /* of the OpenSSL that loaded us */
+    unsigned release; /* the same, as KP_PATCH() gives it */
     struct {
         OSSL_FUNC_core_get_params_fn *get_params;
         OSSL_FUNC_core_get_libctx_fn *get_libctx;
@@ -60,8 +61,7 @@ struct kp_host {
         OSSL_FUNC_core_obj_create_fn *obj_create;
         OSSL_FUNC_core_obj_add_sigid_fn *obj_add_sigid;
     } core;
-    /* Of our libcrypto, and NULL before 3.2 and 3.3: to link them would keep 3.0 from loading us.
-     */
+    /* Our libcrypto's, and NULL before 3.2 and 3.3: linked, they would keep us out of 3.0. */
     int (*count_errors_to_mark)(void);
     int (*pop_error)(void);
     bool tracing;
@@ -75,7 +75,7 @@ struct kp_host {
 
 #define KP_TYPE(provctx, symbol) (&((kp_host *)(provctx))->types[KP_INDEX_##symbol])
 
-/* Reads the core's functions into a zeroed host, after which errors can be raised. */
+/* Reads the core's functions and version into a zeroed host, without calling libcrypto. */
 bool kp_host_connect(kp_host *host, const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *core);
 bool kp_host_open(kp_host *host, const OSSL_DISPATCH *core);
 void kp_host_close(kp_host *host);

@@ -1,5 +1,4 @@
-/* The key object, for every row of the table. A call that fails raises an error and changes
- * nothing. */
+/* The key object, for every row of the table. A failed call raises an error and changes nothing. */
 #ifndef KP_KEY_H
 #define KP_KEY_H
 

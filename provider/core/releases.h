@@ -14,6 +14,7 @@
 /* Numbers that compare as the releases do. */
 #define KP_PATCH(major, minor, patch) (1000000U * (major) + 1000U * (minor) + (patch))
 #define KP_RELEASE(major, minor) KP_PATCH(major, minor, 0)
+#define KP_MAJOR(release) ((release) / KP_RELEASE(1, 0))
 
 /* ---- From 3.2 ---- */
 

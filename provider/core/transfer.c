@@ -50,8 +50,7 @@ bool kp_export_halves(kummer_span private_key, kummer_span public_key, int selec
         OSSL_PARAM_END,
     };
 
-    /* This is how OpenSSL compares our key's parameters, which are none, with another provider's.
-     */
+    /* Thus OpenSSL compares our key's parameters, which are none, with another provider's. */
     if (selection == OSSL_KEYMGMT_SELECT_DOMAIN_PARAMETERS)
         return callback(&params[1], argument) > 0;
     if ((selection & KP_EITHER) == 0 || public_key.bytes == NULL)

@@ -32,8 +32,7 @@ size_t kp_hpke_overhead(const kp_type *group)
     return group->algorithm->public_size + TAG_SIZE;
 }
 
-/* Section 5.1, with no pre-shared key. The only message has the number 0, so it takes base_nonce.
- */
+/* Section 5.1, with no pre-shared key. The only message is number 0, so it takes base_nonce. */
 static bool schedule_keys(session *self)
 {
     const kp_suite suite = kp_hpke_suite(self->group, AES_256_GCM);

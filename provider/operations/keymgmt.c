@@ -139,8 +139,7 @@ static bool answer_halves(const kp_key *key, OSSL_PARAM params[])
            kp_answer_bytes(key->type, params, OSSL_PKEY_PARAM_PRIV_KEY, kp_key_private(key));
 }
 
-/* Of two bad requests, the first that is met has the error. In 3.6 the default provider's order
- * changed. */
+/* Of two bad requests the first has the error, and the default provider's order changed in 3.6. */
 static bool answers_sizes_first(const kp_key *key)
 {
     return key->type->host->release < KP_RELEASE(3, 6);
