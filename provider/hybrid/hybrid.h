@@ -31,6 +31,7 @@ typedef struct kp_lattice {
 
 typedef struct kp_hybrid_key {
     const kp_hybrid *hybrid;
+    atomic_int references;
     EVP_PKEY *lattice; /* NULL while `curve` has neither half */
     kp_key *curve;
 } kp_hybrid_key;

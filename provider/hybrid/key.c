@@ -43,10 +43,10 @@ static bool lattice_failed(const kp_hybrid_key *key)
 
 void kp_hybrid_key_free(kp_hybrid_key *key)
 {
-    if (key != NULL) {
-        EVP_PKEY_free(key->lattice);
-        kp_key_free(key->curve);
-    }
+    if (key == NULL || atomic_fetch_sub(&key->references, 1) > 1)
+        return;
+    EVP_PKEY_free(key->lattice);
+    kp_key_free(key->curve);
     OPENSSL_free(key);
 }
 
@@ -56,7 +56,7 @@ static kp_hybrid_key *new_key_with(const kp_hybrid *hybrid, kp_key *curve)
     kp_hybrid_key *key = curve != NULL ? kp_allocate(curve->type->host, sizeof *key) : NULL;
 
     if (key != NULL)
-        *key = (kp_hybrid_key){hybrid, NULL, curve};
+        *key = (kp_hybrid_key){hybrid, 1, NULL, curve};
     else
         kp_key_free(curve);
     return key;

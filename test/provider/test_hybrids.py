@@ -59,6 +59,17 @@ def test_the_hybrid_decapsulates_what_the_halves_encapsulate(row, hybrid, evp, s
     assert hybrid.decapsulate(ciphertext + ephemeral.public) == first + second
 
 
+def test_a_context_follows_both_halves_of_a_changed_key(row, hybrid, evp):
+    key = evp.generate(row.name)
+    ciphertext = key.encapsulate()[0]
+    sending, receiving = key.kem("encapsulate"), key.kem("decapsulate")
+    key.set_share(hybrid.public)
+    with refused("no private key"):
+        evp.outputs("EVP_PKEY_decapsulate", receiving, ciphertext, len(ciphertext))
+    ciphertext, secret = evp.outputs("EVP_PKEY_encapsulate", sending, count=2)
+    assert hybrid.decapsulate(ciphertext) == secret
+
+
 def test_keys(row, hybrid, evp):
     other = evp.generate(row.name)
     (lattice, curve), (other_lattice, other_curve) = (split(row, k.public) for k in (hybrid, other))
