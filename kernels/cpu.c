@@ -14,14 +14,20 @@ static bool has_all(unsigned flags, unsigned wanted)
     return (flags & wanted) == wanted;
 }
 
-/* Of Intel's family 6: Ice Lake's four, Tiger Lake's two and Rocket Lake, which share a design. */
+/*
+ * Of Intel's family 6, as Linux's intel-family.h numbers them: Ice Lake's four, Tiger Lake's two
+ * and Rocket Lake, which share a design.
+ */
 static bool is_like_ice_lake(unsigned model)
 {
     return model == 0x6A || model == 0x6C || model == 0x7D || model == 0x7E || model == 0x8C ||
            model == 0x8D || model == 0xA7;
 }
 
-/* Of AMD's family 0x1A: Turin, Granite Ridge and Strix Halo. Other laptops' units have 256 bits. */
+/*
+ * Of AMD's family 0x1A: Turin, Granite Ridge and Strix Halo. Linux's amd.c has the ranges of Zen 5,
+ * and Zen 6 shares the family. Strix Point (0x2_) and Krackan (0x6_) have units of 256 bits.
+ */
 static bool is_full_width_zen5(unsigned model)
 {
     return model < 0x20 || model >> 4 == 4 || model >> 4 == 7;
