@@ -7,6 +7,7 @@ import resource
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from . import servers
 
@@ -37,6 +38,16 @@ class Outcome:
     output: str
     trace: str
     cpu_seconds: float
+
+
+def paired(turns: list[tuple[float, float]]) -> tuple[float, float]:
+    """Two contenders' typical times, from turns that both took.
+
+    A turn is too long to be undisturbed, so the best one is luck. Neighbours in time are
+    disturbed alike.
+    """
+    first = median(turn[0] for turn in turns)
+    return first, first * median(turn[1] / turn[0] for turn in turns)
 
 
 def environment(conf: Path) -> dict[str, str]:

@@ -8,23 +8,12 @@ import pwd
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
-from statistics import median
 
 from . import nginx
-from .comparison import DROPIN, STOCK, Setting, Times, execute, require_served
+from .comparison import DROPIN, STOCK, Setting, Times, execute, paired, require_served
 
 ROUND = 20  # connections
 RSA, ECDSA, ED25519 = "rsa:2048", "ec -pkeyopt ec_paramgen_curve:P-256", "ed25519"
-
-
-def paired(turns: list[tuple[float, float]]) -> tuple[float, float]:
-    """Two servers' typical times, from turns that both took.
-
-    A round is too long to be undisturbed, so a server's best one is luck. Neighbours in time
-    are disturbed alike.
-    """
-    first = median(turn[0] for turn in turns)
-    return first, first * median(turn[1] / turn[0] for turn in turns)
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from generator.table import GROUPS
 
 from .comparison import DROPIN
@@ -33,17 +31,6 @@ def standard_for(name: str) -> str:
     if "MLKEM" in name:
         return "X25519MLKEM768"
     return "X448" if any(g.name == name and g.field.bits > 266 for g in GROUPS) else "X25519"
-
-
-def speedup(row: dict[str, Any], process: list[dict[str, Any]]) -> float:
-    """Against OpenSSL alone, with the same group or else the standard one of its kind; or 0."""
-    alone = {
-        each["algorithm"]: each["u"]
-        for each in process
-        if (each["code"], each["operation"]) == ("openssl", row["operation"])
-    }
-    name = row["algorithm"]
-    return alone.get(name, alone.get(standard_for(name), 0)) / row["u"]
 
 
 def _gain(row: Row) -> str:
@@ -106,7 +93,7 @@ def costs(results: Results) -> str:
 
 
 def against_baseline(results: Results) -> str:
-    """What the drop-in gains on OpenSSL alone, at the baseline and now, in the same processes."""
+    """What the drop-in gains on OpenSSL alone, at the baseline and now."""
     works = [
         (part, group, side, f"{group}, {_CERTIFICATES[part]} certificate: {SIDES[side].lower()}")
         for conf, group, part in _CHOICES

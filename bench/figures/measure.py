@@ -6,17 +6,19 @@ import json
 import os
 import platform
 import re
-import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 from generator.table import GROUPS, HYBRIDS, SIGNATURES
 
-from . import bounds, copies, handshakes, programs, trust
+from . import bounds, copies, estimates, handshakes, programs, trust
 from .contests import CONTESTS
 from .results import Results, Row
 
@@ -24,7 +26,7 @@ TLS_GROUPS = "X25519 P-256 KL2519 FourQ BKL251 X448 KL448 KL5211"
 HYBRID_GROUPS = " ".join(["X25519MLKEM768", *(row.name for row in HYBRIDS)])
 COLD_GROUPS = "X25519 KL2519 FourQ BKL251 X448 KL448"
 PROCESSES = 5
-RETRY_SECONDS = 4
+RETRY_SECONDS = 0.8  # for each further process
 OURS_AND_OPENSSLS = {row.name for row in (*GROUPS, *SIGNATURES, *HYBRIDS)}
 OURS_AND_OPENSSLS |= {"P-256", "P-521", "Ed25519", "Ed448", "X25519MLKEM768"}
 
@@ -49,7 +51,7 @@ class Run:
     weight: float  # its share of the time
     options: str
     names: str = ""  # none stands for the usual ones
-    use: programs.Use | None = None  # in place of kummer-bench
+    program: Callable[[float], list[Row]] | None = None  # in place of kummer-bench
 
 
 def _bench(build: Path, seconds: float, arguments: str, baseline: Path | None = None) -> Any:
@@ -63,53 +65,48 @@ def _bench(build: Path, seconds: float, arguments: str, baseline: Path | None = 
     return json.loads(done.stdout)
 
 
-def _build_for(results: Results, builds: Builds, use: programs.Use) -> tuple[str, Path] | None:
-    """The program's full name, and the build for its OpenSSL, if both are here."""
-    if releases := use.program.releases(builds.ours):
-        own, openssl = releases
-        for release, build in (results.openssl, builds.ours), (results.later_openssl, builds.later):
-            if build and release.startswith(f"{openssl}."):
-                return f"{use.program.name} {own}, OpenSSL {openssl}", build
-    return None
-
-
-def medians(part: str, answers: list[Any]) -> list[Row]:
-    """Each row's median over several processes: one alone can be unlucky throughout."""
-    unit = statistics.median(answer["results"][0]["per_second"] for answer in answers)
-    rows = []
-    for same in zip(*(answer["results"] for answer in answers), strict=True):
-        middle = sorted(same, key=lambda row: row["u"])[len(same) // 2]
-        figures = {
-            "per_second": unit / middle["u"],  # each process had a clock rate of its own
-            "share": statistics.median(row["share"] for row in same),
-            "spread": trust.spread([row["u"] for row in same]),
-        }
-        if part.endswith("tls"):
-            processes = zip(same, (answer["results"] for answer in answers), strict=True)
-            figures["speedup"] = statistics.median(handshakes.speedup(*each) for each in processes)
-        rows.append(Row(part=part, **middle | figures))
-    return trust.with_sums_checked(rows)
+def _programs(results: Results, builds: Builds) -> Iterator[Run]:
+    """Those that are installed, and on an OpenSSL for which there is a build."""
+    releases = (results.later_openssl, builds.later), (results.openssl, builds.ours)
+    by_release = {release.rpartition(".")[0]: build for release, build in releases}
+    for use in programs.USES:
+        own, openssl = use.program.releases(builds.ours) or ("", "none")
+        if build := by_release.get(openssl):
+            name, prefix = (
+                f"{use.program.name} {own}, OpenSSL {openssl}",
+                use.program.prefix(builds.ours),
+            )
+            program = partial(programs.measure, use, name, build, prefix)
+            yield Run(use.title, "programs", use.weight, "", program=program)
+        else:
+            print(f"Not installed, or not on a build's OpenSSL: {use.title}", file=sys.stderr)
 
 
 def _measure(results: Results, builds: Builds, run: Run, seconds: float) -> list[Row]:
-    """Others' figures are kept from the runs of our best backend, to compare like with like."""
-    if run.use and (found := _build_for(results, builds, run.use)):
-        where = *found, run.use.program.prefix(builds.ours)
-        answers = [programs.measure(run.use, *where, seconds / PROCESSES) for _ in range(PROCESSES)]
-        return [replace(row, run=run.title) for row in medians(run.part, answers)]
+    """In one process."""
+    if run.program:
+        return run.program(seconds)
     build, baseline = builds.ours, builds.baseline
     if builds.later and run.part.startswith("later"):
         build, baseline = builds.later, builds.later_baseline
     if not run.part.endswith(("evp", "tls")):
         baseline = None
-    arguments = f"{run.options} {run.names}"
-    answers = [_bench(build, seconds / PROCESSES, arguments, baseline) for _ in range(PROCESSES)]
-    rows = medians(run.part, answers)[0 if run.part == "evp" else 1 :]  # U is listed once
-    is_best = answers[0]["backend"] == results.backend
-    kept = [row for row in rows if row.backend or is_best]
-    if run.part.endswith("evp"):  # where a share says all
-        kept = [row for row in kept if row.code != "baseline"]
-    return [replace(row, run=run.title) for row in kept]
+    answer = _bench(build, seconds, f"{run.options} {run.names}", baseline)
+    results.clock_rates.append(answer["estimated_ghz"] * 1e9)
+    unit, *others = answer["results"]
+
+    def row(part: str, line: Any) -> Row:
+        if line["code"] == "baseline" and part.endswith("evp"):
+            part = f"baseline-{part}"
+        what = {
+            key: line[key]
+            for key in ("algorithm", "operation", "code", "backend", "threads", "items")
+        }
+        return Row(part, **what, run=run.title, timings=((line["cycles"], unit["cycles"]),))
+
+    # Every process adds to the one row for U.
+    first = [] if run.part.startswith("later") else [row("evp", unit)]
+    return first + [row(run.part, line) for line in others]
 
 
 def _cpu() -> str:
@@ -166,37 +163,31 @@ def _plan(results: Results, builds: Builds) -> list[Run]:
         Run("Ed25519 certificates", "ed25519-tls", 2, ed25519, "X25519"),
         Run("threads", "threads", 2, threads, "X25519 KL2519"),
         Run("handshakes on threads", "threads", 2, f"{threads} --tls -o tls-both", "X25519 KL2519"),
-        *(
-            Run(use.title, "programs", use.weight, "", use=use)
-            for use in programs.USES
-            if _build_for(results, builds, use)
-        ),
+        *_programs(results, builds),
     ]
 
 
-def _settle(results: Results, builds: Builds, run: Run, doubtful: list[Row]) -> None:
-    """Times these rows again, with few others, which gives each more turns."""
+def _narrowed(run: Run, doubtful: list[Row]) -> Run:
+    """To these rows and few others, which gives each more turns."""
     names = {row.algorithm for row in doubtful} & OURS_AND_OPENSSLS
     if run.part.endswith("tls"):
         names |= {handshakes.standard_for(name) for name in names}
-    narrower = replace(run, names=" ".join(sorted(names)) or "X25519")
-    for new in _measure(results, builds, narrower, RETRY_SECONDS):
-        for old in doubtful:
-            if new.identity == old.identity and trust.improves_on(new, old):
-                rate = old.per_second * old.u / new.u  # at the clock rate of the rows around it
-                results.rows[results.rows.index(old)] = replace(new, per_second=rate)
+    return replace(run, names=" ".join(sorted(names)) or "X25519")
 
 
 def retry(results: Results, builds: Builds, seconds: float) -> None:
-    """Measures again what its processes disagreed on, until they agree or the time is up."""
+    """Adds processes for the figures in doubt, until none is or the time is up."""
     deadline = time.monotonic() + seconds
-    runs = [run for run in _plan(results, builds) if run.title in {row.run for row in results.rows}]
-    while runs and trust.doubtful(results.rows) and time.monotonic() < deadline:
-        for run in runs:
-            doubtful = [row for row in trust.doubtful(results.rows) if row.run == run.title]
-            if doubtful and time.monotonic() < deadline:
-                print(f"Again, for {len(doubtful)} figures: {run.title}", file=sys.stderr)
-                _settle(results, builds, run, doubtful)
+    for run in cycle(_plan(results, builds) if trust.doubtful(results.rows) else ()):
+        in_doubt = trust.doubtful(results.rows)
+        if not in_doubt or time.monotonic() >= deadline:
+            return
+        if rows := [row for row in in_doubt if row.run == run.title]:
+            print(f"Again, for {len(rows)} figures: {run.title}", file=sys.stderr)
+            known = {row.identity for row in results.rows}
+            again = _measure(results, builds, _narrowed(run, rows), RETRY_SECONDS)
+            estimates.pool(results, (row for row in again if row.identity in known))
+            estimates.estimate(results)
 
 
 def everything(builds: Builds, seconds: float) -> Results:
@@ -209,12 +200,10 @@ def everything(builds: Builds, seconds: float) -> Results:
         results.loops += bounds.count(build, backend)
     runs = _plan(results, builds)
     share = seconds / sum(run.weight for run in runs)
-    for number, run in enumerate(runs, 1):
-        print(f"[{number}/{len(runs)}] {run.title}", file=sys.stderr)
-        known = {row.identity for row in results.rows}
-        rows = _measure(results, builds, run, share * run.weight)
-        results.rows += [row for row in rows if row.identity not in known]
-    for use in programs.USES:
-        if not any(run.use is use for run in runs):
-            print(f"Not installed, or not on a build's OpenSSL: {use.title}", file=sys.stderr)
+    # A neighbour may stay for minutes, so a figure's processes are spread over the whole time.
+    for number in range(1, PROCESSES + 1):
+        for run in runs:
+            print(f"[{number}/{PROCESSES}] {run.title}", file=sys.stderr)
+            estimates.pool(results, _measure(results, builds, run, share * run.weight / PROCESSES))
+    estimates.estimate(results)
     return results

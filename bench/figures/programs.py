@@ -8,7 +8,6 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from . import copies, servers, signers
 from .comparison import DROPIN, STOCK, Setting, Times, environment
@@ -86,18 +85,14 @@ USES = (
 )
 
 
-def measure(use: Use, name: str, build: Path, prefix: Path, seconds: float) -> dict[str, Any]:
-    """In the form of kummer-bench's answer. The unit is the first work, on OpenSSL alone."""
+def measure(use: Use, name: str, build: Path, prefix: Path, seconds: float) -> list[Row]:
     with copies.fresh(build) as copy, tempfile.TemporaryDirectory() as folder:
         times = use.measure(Setting(build, copy / "conf", prefix, Path(folder), seconds))
-    unit = next(iter(times.values()))[0]
-    rows = [
-        {"algorithm": name, "operation": work, "code": code, "per_second": 1 / each}
-        | {"u": each / unit, "share": 0}
+    return [
+        Row("programs", name, work, code, run=use.title, timings=((each, pair[0]),))
         for work, pair in times.items()
         for code, each in zip(("openssl", DROPIN), pair, strict=True)
     ]
-    return {"results": rows}
 
 
 def _pairs(results: Results, use: Use) -> list[tuple[Row, Row]]:

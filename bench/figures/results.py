@@ -14,23 +14,26 @@ class Row:
     """One line of kummer-bench.
 
     `part` is "evp", "cold", "kernels", "tls", "ed25519-tls", "threads" or "programs". With
-    "later-" before it, it ran on the later OpenSSL release.
+    "later-" before it, it ran on the later OpenSSL release. "baseline-" marks the other build's
+    figures through EVP, which serve only for shares.
     """
 
     part: str
     algorithm: str
     operation: str
     code: str
-    per_second: float
+    per_second: float = 0
     backend: str = ""
     threads: int = 1
     items: int = 1  # operations in one call
     cycles: float = 0
     u: float = 0
     share: float = 0  # of the baseline's time, if that was measured
-    speedup: float = 0  # in TLS, a ratio to the speed of OpenSSL alone in the same process
-    run: str = ""  # the title of the run that measured it
-    spread: float = 0  # how far the processes disagreed, as a fraction of `u`
+    speedup: float = 0  # in TLS, a ratio to the speed of OpenSSL alone
+    run: str = ""  # the title of the first run that measured it
+    spread: float = 0  # how far its processes are from confirming it, as a fraction
+    # Each process's cycles for it, and for U. A real program's seconds, and those without kummer.
+    timings: tuple[tuple[float, float], ...] = ()
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -65,6 +68,7 @@ class Results:
     later_openssl: str = ""
     baseline: str = ""  # a commit, or a build's folder
     kummer: str = ""  # its version
+    clock_rates: list[float] = field(default_factory=list)  # each process's, in hertz
 
     @property
     def backends(self) -> tuple[str, ...]:
@@ -98,7 +102,10 @@ class Results:
     def load(path: Path) -> Results:
         try:
             saved = json.loads(path.read_text(encoding="utf-8-sig"))
-            saved["rows"] = [Row(**row) for row in saved["rows"]]
+            saved["rows"] = [
+                Row(**row | {"timings": tuple(map(tuple, row.get("timings", ())))})
+                for row in saved["rows"]
+            ]
             saved["loops"] = [Loop(**loop) for loop in saved["loops"]]
             return Results(**saved)
         except (KeyError, TypeError, ValueError) as error:

@@ -11,11 +11,9 @@ import pytest
 import needs
 from figures import (
     comparison,
-    connections,
     copies,
     handshakes,
     markdown,
-    measure,
     pages,
     programs,
     tables,
@@ -191,26 +189,8 @@ def test_a_missed_target_is_reported_and_marked(invented, tmp_path):
     assert all(verdict.met for verdict in targets.check(replace(invented, backend="avx512")))
 
 
-@pytest.mark.parametrize(
-    ("times", "median", "doubted"),
-    [([1, 1.01, 1.02, 1.03, 2.7], 1.02, False), ([2.7, 1, 2.7, 1.02, 2.7], 2.7, True)],
-)
-def test_one_unlucky_process_is_outvoted_and_several_are_noticed(times, median, doubted):
-    row = {"algorithm": "A", "operation": "derive", "code": "kummer", "per_second": 1, "share": 0}
-    (middle,) = measure.medians("evp", [{"results": [row | {"u": u}]} for u in times])
-    assert (middle.u, bool(trust.doubtful([middle]))) == (median, doubted)
-
-
-@pytest.mark.parametrize(
-    ("spread", "cycles", "taken"), [(0.02, 1000, True), (0.02, 1300, False), (0.3, 1000, False)]
-)
-def test_a_second_try_counts_only_if_steadier_and_undisturbed(spread, cycles, taken):
-    first = Row("tls", "A", "tls-client", "kummer", 1, cycles=1000, spread=0.2)
-    assert trust.improves_on(replace(first, spread=spread, cycles=cycles), first) == taken
-
-
 def test_one_lucky_round_does_not_decide_between_servers():
-    assert connections.paired([(100, 80), (60, 48), (170, 190)]) == (100, 80)
+    assert comparison.paired([(100, 80), (60, 48), (170, 190)]) == (100, 80)
 
 
 @pytest.mark.parametrize(("both", "doubted"), [(10.2, False), (12, True)])
@@ -299,25 +279,6 @@ def test_handshakes_must_gain_more_than_the_baselines(invented):
     invented.baseline = targets.BASELINE
     assert handshakes.against_baseline(invented).endswith("server | +25% | +24% | 1.01 |")
     assert "X25519 tls-server on OpenSSL 3.0.0: 1.008 of" in tables.sections(invented)["missed"]
-
-
-def test_a_hybrid_gains_against_the_standard_hybrid_in_the_same_process(invented):
-    def process(*times):
-        names = "X25519", "X25519MLKEM768", "KL2519MLKEM768"
-        codes = "openssl", "openssl", "kummer-tls.cnf"
-        rows = [
-            {"algorithm": name, "operation": side, "code": code, "u": u}
-            | {"per_second": 1 / u, "share": 0}
-            for name, code, u in zip(names, codes, times, strict=True)
-            for side in ("tls-client", "tls-server")
-        ]
-        return {"results": rows}
-
-    # The medians of the times, 12 and 11, would give another answer.
-    answers = [process(5, 12, 10), process(5, 12, 11), process(5, 24, 20)]
-    invented.rows += measure.medians("later-tls", answers)
-    gains = handshakes.gains(replace(invented, later_openssl="3.5.0"))
-    assert gains.endswith("| 3.5.0 | `kummer-tls.cnf` | KL2519MLKEM768 | P-256 | +20% | +20% |")
 
 
 def test_the_face_off_names_the_faster_curve(invented):
