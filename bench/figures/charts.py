@@ -26,8 +26,7 @@ def _panel(axes: Any, title: str, rows: Sequence[Row], results: Results) -> bool
         end = row.microseconds
         axes.barh(place, end, color=OURS if "kummer" in row.code else OTHERS, height=0.7)
         if row.part == "evp" and row.backend in ("avx512", "ifma"):
-            # By way of U, as the clock rate differs between the backends' runs.
-            on_avx2 = end * results.ours(row.algorithm, row.operation, "avx2").u / row.u
+            on_avx2 = results.ours(row.algorithm, row.operation, "avx2").microseconds
             axes.plot(on_avx2, place, **AVX2_MARK)
             end, marked = max(end, on_avx2), True
         # Beside a mark, a number would seem to be the mark's.

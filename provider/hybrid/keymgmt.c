@@ -177,22 +177,12 @@ static void *generate(void *context, ossl_unused OSSL_CALLBACK *progress,
 }
 
 #define KEY_MANAGER(symbol, ...)                                                                   \
-    static OSSL_FUNC_keymgmt_new_fn new_##symbol##_key;                                            \
-    static OSSL_FUNC_keymgmt_gen_init_fn new_##symbol##_generator;                                 \
-    static void *new_##symbol##_key(void *provctx)                                                 \
-    {                                                                                              \
-        return kp_hybrid_key_new(provctx, &kp_hybrids[KP_HYBRID_##symbol]);                        \
-    }                                                                                              \
-    static void *new_##symbol##_generator(void *provctx, int selection, const OSSL_PARAM params[]) \
-    {                                                                                              \
-        return new_generator((generator){provctx, &kp_hybrids[KP_HYBRID_##symbol], selection},     \
-                             params);                                                              \
-    }                                                                                              \
-    static const OSSL_DISPATCH symbol##_functions[] = {                                            \
-        KP_KEYMGMT_ENTRIES(symbol),                                                                \
+    KP_KEY_MANAGER(                                                                                \
+        symbol, kp_hybrid_key_new(provctx, &kp_hybrids[KP_HYBRID_##symbol]),                       \
+        new_generator((generator){provctx, &kp_hybrids[KP_HYBRID_##symbol], selection}, params),   \
         KP_GENERATION_ENTRIES(set_generation_params, generate, free_generator),                    \
         KP_GROUP_ENTRIES(get_params, kp_group_gettable, set_params),                               \
-        KP_ENTRY(KEYMGMT_GEN_SETTABLE_PARAMS, generation_params), KP_END};
+        KP_ENTRY(KEYMGMT_GEN_SETTABLE_PARAMS, generation_params))
 KUMMER_HYBRIDS(KEY_MANAGER)
 
 #define OFFER(symbol, name, ...) KP_OFFER(name, "", symbol##_functions)

@@ -1,6 +1,4 @@
 /* Diffie-Hellman. A derivation allocates nothing. */
-#include <openssl/crypto.h>
-#include <openssl/err.h>
 #include <openssl/params.h>
 
 #include "core/copies.h"

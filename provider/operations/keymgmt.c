@@ -264,22 +264,12 @@ static int set_nothing(ossl_unused void *key, ossl_unused const OSSL_PARAM param
 
 /* ---- Dispatch ---- */
 
-/* OpenSSL does not say which algorithm it wants, so each has two entry points of its own. */
 #define KEY_MANAGER(symbol, ...)                                                                   \
-    static OSSL_FUNC_keymgmt_new_fn new_##symbol##_key;                                            \
-    static OSSL_FUNC_keymgmt_gen_init_fn new_##symbol##_generator;                                 \
-    static void *new_##symbol##_key(void *provctx)                                                 \
-    {                                                                                              \
-        return kp_key_new(KP_TYPE(provctx, symbol));                                               \
-    }                                                                                              \
-    static void *new_##symbol##_generator(void *provctx, int selection, const OSSL_PARAM params[]) \
-    {                                                                                              \
-        return kp_new_generator(KP_TYPE(provctx, symbol), selection, params);                      \
-    }                                                                                              \
-    static const OSSL_DISPATCH symbol##_functions[] = {                                            \
-        KP_KEYMGMT_ENTRIES(symbol),                                                                \
+    KP_KEY_MANAGER(                                                                                \
+        symbol, kp_key_new(KP_TYPE(provctx, symbol)),                                              \
+        kp_new_generator(KP_TYPE(provctx, symbol), selection, params),                             \
         KP_GENERATION_ENTRIES(kp_set_generation_params, kp_generate, kp_free_generator),           \
-        KP_ENTRY(KEYMGMT_LOAD, load), __VA_ARGS__, KP_END};
+        KP_ENTRY(KEYMGMT_LOAD, load), __VA_ARGS__)
 
 #define GROUP(symbol, gettable)                                                                    \
     KEY_MANAGER(symbol, KP_GROUP_ENTRIES(group_get_params, gettable, group_set_params),            \

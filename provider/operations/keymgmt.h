@@ -20,14 +20,35 @@ OSSL_FUNC_keymgmt_settable_params_fn kp_group_settable;
 /* NIST's category of strength against a quantum computer, if it is asked for. */
 bool kp_answer_category(const kp_host *host, OSSL_PARAM params[], int category);
 
-/* Rows of a dispatch table. A key manager's file defines the functions under these names. */
-#define KP_KEYMGMT_ENTRIES(symbol)                                                                 \
-    KP_ENTRY(KEYMGMT_NEW, new_##symbol##_key), KP_ENTRY(KEYMGMT_FREE, free_key),                   \
-        KP_ENTRY(KEYMGMT_DUP, duplicate), KP_ENTRY(KEYMGMT_HAS, has),                              \
-        KP_ENTRY(KEYMGMT_MATCH, match), KP_ENTRY(KEYMGMT_VALIDATE, validate),                      \
-        KP_ENTRY(KEYMGMT_IMPORT, import), KP_ENTRY(KEYMGMT_IMPORT_TYPES, kp_half_types),           \
-        KP_ENTRY(KEYMGMT_EXPORT, export), KP_ENTRY(KEYMGMT_EXPORT_TYPES, kp_half_types),           \
-        KP_ENTRY(KEYMGMT_GEN_INIT, new_##symbol##_generator)
+/*
+ * OpenSSL does not say which algorithm it wants, so each has two entry points of its own, which
+ * return `new_key` and `new_generator`. A key manager's file defines the rest under these names.
+ */
+#define KP_KEY_MANAGER(symbol, new_key, new_generator, ...)                                        \
+    static OSSL_FUNC_keymgmt_new_fn new_##symbol##_key;                                            \
+    static OSSL_FUNC_keymgmt_gen_init_fn new_##symbol##_generator;                                 \
+    static void *new_##symbol##_key(void *provctx)                                                 \
+    {                                                                                              \
+        return new_key;                                                                            \
+    }                                                                                              \
+    static void *new_##symbol##_generator(void *provctx, int selection, const OSSL_PARAM params[]) \
+    {                                                                                              \
+        return new_generator;                                                                      \
+    }                                                                                              \
+    static const OSSL_DISPATCH symbol##_functions[] = {                                            \
+        KP_ENTRY(KEYMGMT_NEW, new_##symbol##_key),                                                 \
+        KP_ENTRY(KEYMGMT_FREE, free_key),                                                          \
+        KP_ENTRY(KEYMGMT_DUP, duplicate),                                                          \
+        KP_ENTRY(KEYMGMT_HAS, has),                                                                \
+        KP_ENTRY(KEYMGMT_MATCH, match),                                                            \
+        KP_ENTRY(KEYMGMT_VALIDATE, validate),                                                      \
+        KP_ENTRY(KEYMGMT_IMPORT, import),                                                          \
+        KP_ENTRY(KEYMGMT_IMPORT_TYPES, kp_half_types),                                             \
+        KP_ENTRY(KEYMGMT_EXPORT, export),                                                          \
+        KP_ENTRY(KEYMGMT_EXPORT_TYPES, kp_half_types),                                             \
+        KP_ENTRY(KEYMGMT_GEN_INIT, new_##symbol##_generator),                                      \
+        __VA_ARGS__,                                                                               \
+        KP_END};
 
 #define KP_GENERATION_ENTRIES(set, generate, free)                                                 \
     KP_ENTRY(KEYMGMT_GEN_SET_PARAMS, set), KP_ENTRY(KEYMGMT_GEN, generate),                        \

@@ -18,11 +18,10 @@ kummer_span kp_message_bytes(const kp_message *message)
     return message != NULL ? (kummer_span){message->bytes, message->size} : (kummer_span){NULL, 0};
 }
 
-kp_message *kp_message_share(kp_message *message)
+void kp_message_share(kp_message *message)
 {
     if (message != NULL)
         atomic_fetch_add(&message->references, 1);
-    return message;
 }
 
 void kp_message_clear(kp_message **message)

@@ -14,7 +14,7 @@ typedef struct kp_message kp_message;
 
 bool kp_message_append(const kp_host *host, kp_message **message, kummer_span piece);
 kummer_span kp_message_bytes(const kp_message *message);
-kp_message *kp_message_share(kp_message *message);
+void kp_message_share(kp_message *message);
 void kp_message_clear(kp_message **message);
 
 #endif
