@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import starmap
 from pathlib import Path
 
 from ..ir.program import Program
@@ -28,11 +27,3 @@ def routine(program: Program, tuning: Tuning) -> tuple[str, int]:
 def write_file(stem: Path, architecture: str, routines: Iterable[str]) -> None:
     _, source, suffix = ARCHITECTURES[architecture]
     stem.with_suffix(f".{suffix}").write_text(source(routines))
-
-
-def write(
-    directory: str, stem: str, architecture: str, routines: Iterable[tuple[Program, Tuning]]
-) -> None:
-    routine, source, suffix = ARCHITECTURES[architecture]
-    text = source(starmap(routine, routines))
-    Path(directory, f"{stem}_{architecture}.{suffix}").write_text(text)
