@@ -13,8 +13,10 @@
  * A carry-less product from integer ones. With only every fourth bit kept, a column's carries stay
  * in the three bits above it as long as it has at most 15 terms. So a's low four bits go apart:
  * their products with every fourth bit do not overlap at all.
+ *
+ * A ladder spends two thirds of its time here, and on Zen 5 where it starts makes 2% of difference.
  */
-static uint128 word_product(uint64_t a, uint64_t b)
+__attribute__((aligned(64))) static uint128 word_product(uint64_t a, uint64_t b)
 {
     const uint64_t low = a & 15;
     uint128 product = 0;

@@ -38,8 +38,8 @@ def test_a_wrong_inverse_is_a_fault(name, squarings, rng, tmp_path):
 
 
 def test_a_wrong_half_trace_is_a_fault(rng, tmp_path):
-    """Only the image of 1 is wrong. So about one inverse in 16 is right, but hardly any root."""
-    faulty, sound = with_wrong_matrix("BKL251", 25, tmp_path, cleared=8), Algorithm("BKL251")
+    """Only the images of 1 and t are wrong. So a few inverses are right, but hardly any root."""
+    faulty, sound = with_wrong_matrix("BKL251", 25, tmp_path, cleared=16), Algorithm("BKL251")
     for key in (octets(rng.getrandbits(251), 32) for _ in range(300)):
         assert outcome(faulty.from_key, key, 0) in (Status.FAULT, outcome(sound.from_key, key, 0))
 

@@ -77,5 +77,5 @@ def butterfly(ir: Program, distance: int) -> None:
     """Of each 2 `distance` bits, a's upper half and b's lower half change places."""
     a, b, lower = _load(ir, "a", 0), _load(ir, "b", 0), WORD // (2**distance + 1)
     change = ir.logic("and", ir.xor(ir.shift_right(a, distance), b), ir.constant(lower))
-    _add_to(ir, "a", 0, ir.record("shift_left_word", (change,), 0, WORD, distance))
+    _add_to(ir, "a", 0, ir.shift_left_word(change, distance))
     _add_to(ir, "b", 0, change)
