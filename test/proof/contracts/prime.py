@@ -225,7 +225,7 @@ def both(symbol: str, kernel: str) -> Contract:
     """
     curve = CURVES[symbol]
     layout, table = Layout.of(curve, kernel, None), CombTable(curve.bits, "table", "comb_masks")
-    bits, windows = _scalar_bits(curve), _windows(curve)
+    bits, windows = _scalar_bits(curve), window_count(curve)
     ladder_places = [layout.place("out", 0, i, 4) for i in range(4)]
     comb_places = [
         [
@@ -268,7 +268,7 @@ def _scalar_bits(curve: Kummer | Montgomery) -> int:
     return curve.scalar(b"\xff" * curve.private_size).bit_length()
 
 
-def _windows(curve: Kummer | Montgomery) -> int:
+def window_count(curve: Kummer | Montgomery) -> int:
     return -(-_scalar_bits(curve) // CombTable(curve.bits).window_bits)
 
 
@@ -288,7 +288,7 @@ def check_comb_table(curve: Kummer | Montgomery, data: bytes) -> None:
         curve.double((curve.base, 1))
     ):
         raise Refusal("the first entry is not half of the base")
-    windows = _windows(curve)
+    windows = window_count(curve)
     if len(entries) != windows * table.entries:
         raise Refusal(f"the table does not have {windows} windows")
     power = half

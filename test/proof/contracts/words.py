@@ -6,12 +6,13 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from model import EDDSA, GROUPS
-from model.ladders import Ladder
+from model import EDDSA, GROUPS, Group
+from model.ladders import Kummer, Ladder, Montgomery
 
 from ..contract import Buffer, Exact, Input, MaskOutput, Masks, Output, where
 from ..terms import COUNT
 from . import routines
+from .prime import CombTable, window_count
 
 ON_WORDS = "(?:portable|mulx|a64)"
 BY_SYMBOL = {group.row.symbol: group for group in GROUPS.values()}
@@ -77,11 +78,17 @@ def select(scope: str, words: str) -> Exact:
     return function(scope, where, int(words), mask("mask"), int(words), int(words))
 
 
+def _scalar_bits(group: Group) -> int:
+    """A comb takes whole windows."""
+    if isinstance(group, Kummer | Montgomery):
+        return window_count(group) * CombTable(group.bits).window_bits
+    return group.clamp(-1).bit_length() if isinstance(group, Ladder) else 8 * group.private_size
+
+
 def _scalar_words(scope: str) -> set[int]:
-    """Those of a cofactor; and of a scalar, or of up to eight bits more."""
-    rows = [GROUPS[name].row for name in users(scope)]
-    sizes = {row.scalar.bits if hasattr(row, "scalar") else 8 * row.private_size for row in rows}
-    return {1, *(word_count(bits + spare) for bits in sizes for spare in (0, 8))}
+    """Those of a cofactor; and of a scalar, from its own bits up to one above its windows."""
+    sizes = {_scalar_bits(GROUPS[name]) for name in users(scope)}
+    return {1, *(word_count(bits + more) for bits in sizes for more in range(-3, 2))}
 
 
 @routines(rf"kummer_(\w+?)_spread(?:(\d+)x(\d+))?_{ON_WORDS}")
@@ -120,7 +127,7 @@ def spread_windows(scope: str) -> Exact:
 def clamp(symbol: str) -> Exact | None:
     if not isinstance(curve := BY_SYMBOL.get(symbol), Ladder):
         return None
-    words = word_count(curve.clamp(-1).bit_length())
+    words = word_count(_scalar_bits(curve))
     return function(symbol, curve.clamp, words, word_count(8 * curve.private_size))
 
 
