@@ -82,6 +82,7 @@ def _claims(
             result = [result >> i & 1 for i in range(each * len(words))]
         bits = [value_of(bit) for bit in result]
         assert len(bits) == each * len(words)
+        yield from ((places[0], 0, terms.shr(bit, 1)) for bit in bits)
         for i, place in enumerate(places):
             masks = (terms.mul(bit, 2**size - 1) for bit in bits[each * i : each * (i + 1)])
             yield place, words[i], terms.join(masks, size)

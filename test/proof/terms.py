@@ -144,6 +144,11 @@ def leaf(op: str, name: Hashable, bits: int = 64, *args: int) -> Value:
     return Term.made[op, name]
 
 
+def fresh(cell: Hashable, bits: int = 64) -> Value:
+    """Junk that is like no other, not even what the same instruction left there before."""
+    return leaf("junk", (cell, len(Term.made)), bits)
+
+
 def origin(junk: Term) -> Hashable:
     """The cell that held it."""
     return junk.name[0] if isinstance(junk.name, tuple) else junk.name

@@ -54,7 +54,12 @@ class Cells(dict[Hashable, Value]):
 
     def __missing__(self, cell: Hashable) -> Value:
         """What it held on entry."""
-        if isinstance(cell, Public) and isinstance(buffer := self.buffers.get(cell.base), Input):
+        if isinstance(cell, Public) and cell.base in (STACK, FRAME):
+            return self.setdefault(cell, terms.leaf("junk", cell))  # until it is released
+        buffer = self.buffers.get(cell.base) if isinstance(cell, Public) else None
+        if isinstance(buffer, Unclaimed):
+            return terms.fresh(cell)
+        if isinstance(cell, Public) and isinstance(buffer, Input):
             period = 8 * len(buffer.limits)
             if cell.offset % 8 or cell.per_round % period or cell.per_count % period:
                 raise Refusal(f"the limit of the word at {cell} changes as the pointer moves")
@@ -116,14 +121,17 @@ class Machine(ABC):
 
     # ---- The stack ----
 
-    def _depth(self, address: Public) -> int:
-        """Without what aligning added, which never reaches into another page."""
-        return -address.offset - ((self.aligned_at or 0) if address.base == FRAME else 0)
+    def _reach(self, address: Public) -> int:
+        """Its depth, without what aligning added. It must not have stepped over a guard page."""
+        depth = -address.offset - ((self.aligned_at or 0) if address.base == FRAME else 0)
+        if depth > min(self.touched + PAGE, DEEPEST_STACK):
+            raise Refusal("memory: the stack is too deep, or steps over a page")
+        return depth
 
     def _touch(self, address: Public) -> None:
         """The ABI aligns the stack to 16 bytes at a call, which bounds what aligning adds."""
         gap = 48 + ((self.aligned_at or 0) - self.pushed_by_call) % 16
-        depth = self._depth(address)
+        depth = self._reach(address)
         self.touched = max(self.touched, depth)
         self.footprint.stack = max(self.footprint.stack, depth + gap * (address.base == FRAME))
 
@@ -135,12 +143,11 @@ class Machine(ABC):
             raise Refusal("memory: the stack pointer leaves the routine's own stack")
         if pointer.per_round or pointer.per_count:
             raise Refusal("memory: the stack pointer must not move from round to round")
-        if self._depth(pointer) > min(self.touched + PAGE, DEEPEST_STACK):
-            raise Refusal("memory: the stack is too deep, or steps over a page")
+        self._reach(pointer)
         floors = {base: Public.of(self._extent(base)[0]).offset for base in (STACK, FRAME)}
         for cell in self.cells:
             if isinstance(cell, Public) and cell.offset < floors.get(cell.base, cell.offset):
-                self.cells[cell] = terms.leaf("junk", (cell, "released"))
+                self.cells[cell] = terms.fresh(cell)
 
     def align_stack(self) -> None:
         """Rounds the stack pointer down to a multiple of 64."""
@@ -148,6 +155,8 @@ class Machine(ABC):
         if self.aligned_at is not None:
             raise Refusal("the stack is aligned twice")
         self.aligned_at = self._check(pointer, 0, writing=True).offset
+        if self.touched < -self.aligned_at:  # or else FRAME is in a page that has been touched
+            self.touched -= 64
         self.cells[self.stack_pointer] = Public(FRAME)
 
     # ---- Memory ----
@@ -158,8 +167,8 @@ class Machine(ABC):
         pointer = self.cells[self.stack_pointer]
         if isinstance(pointer, Public) and pointer.base == base and base in (STACK, FRAME):
             return pointer - Public(base), 0
-        if base == STACK and self.aligned_at is not None:
-            return self.aligned_at, 0
+        if isinstance(pointer, Public) and (base, pointer.base) == (STACK, FRAME):
+            return self.aligned_at or 0, 0
         return 0, 0
 
     def _check(self, address: Value, size: int, writing: bool) -> Public:
@@ -190,6 +199,8 @@ class Machine(ABC):
     def _check_not_overwritten(self, address: Public, size: int) -> None:
         for output in self.buffers.values():
             if address.base in output.may_be or output.name in self.buffers[address.base].may_be:
+                if isinstance(output, Unclaimed):
+                    raise Refusal(f"memory: {address} may be among the unclaimed words")
                 is_fixed = not (address.per_round or address.per_count)
                 for cell in self.writers:
                     overlaps = address.offset - 8 < cell.offset < address.offset + size
@@ -204,11 +215,8 @@ class Machine(ABC):
             return [int.from_bytes(data[i : i + 8], "little") for i in range(0, size, 8)]
         if at.base in self.buffers:
             self._check_not_overwritten(at, size)
-        if isinstance(buffer := self.buffers.get(at.base), Unclaimed):  # no two loads are alike
-            return [
-                terms.leaf("junk", (at, len(Term.made)), min(8 * size, 64))
-                for _ in range(0, size, 8)
-            ]
+        if isinstance(buffer := self.buffers.get(at.base), Unclaimed):
+            return [terms.fresh(at, min(8 * size, 64)) for _ in range(0, size, 8)]
         if isinstance(buffer, Masks):
             if at.per_round % buffer.copies or at.per_count % buffer.copies:
                 raise Refusal(f"{at} does not move by whole masks")

@@ -134,6 +134,14 @@ def test_a_planted_fault_is_refused(old, new, claim, nasm):
         prove(nasm(ROUTINE.replace(old, new)))
 
 
+def test_an_undefined_flag_is_not_the_same_in_each_round(nasm):
+    """If it were, the two rounds' flags would cancel."""
+    body = "imul rax, rax\nmov r9d, 0\nadox r9, r9\nxor r10, r9"
+    code = "xor r10d, r10d" + ROUTINE.replace("; body", body).replace("[rsi]", "[rsi + r10]")
+    with pytest.raises(Refusal, match="address may depend"):
+        prove(nasm(code), replace(CONTRACT, counts=[2]))
+
+
 def test_a_limit_is_proved_from_what_is_assumed(nasm):
     r, *others = CONTRACT.arguments
     limited = replace(CONTRACT, arguments=[replace(r, limits=[100]), *others], counts=[1])

@@ -72,6 +72,7 @@ CONTRACT = Contract(
     loops=[Loop(COUNT, step)],
 )
 STEADY = "stmxcsr [rsp + 8]\nldmxcsr [rel steady]\n"
+TWICE_RELEASED = "mov r9, [rsp + 8]\nadd rsp, 64\nsub rsp, 64\n" * 2
 
 
 def prove(code, contract=CONTRACT):
@@ -144,6 +145,9 @@ def test_the_footprint_has_what_a_round_uses(extra, features, frame, nasm):
         ("sub rsp, 64", "sub rsp, 1 << 30", "too deep"),
         ("sub rsp, 64", "times 2 sub rsp, 4096", "steps over a page"),
         ("sub rsp, 64", "%rep 17\nsub rsp, 4096\nmov [rsp], rbp\n%endrep", "too deep"),
+        ("; entry", "sub rsp, 4096\npush rax\nadd rsp, 4104", "steps over a page"),
+        ("and rsp, -64", "sub rsp, 4090\nand rsp, -64", "steps over a page"),
+        ("; entry", TWICE_RELEASED + "xor r9, [rsp + 8]\nmov r9, [rsp + r9]", "may depend"),
         ("leave", "o16 leave", "unknown"),
         ("ret", "db 0x66\nret", "unknown"),
         ("ret", "ret 8", "unknown"),

@@ -20,8 +20,7 @@ Target = Register | Memory
 def set_flags(cpu: X86, **flags: Value | None) -> None:
     """None is for a flag that is undefined, or not modelled."""
     for name, value in flags.items():
-        junk = name, terms.Term.running[0]
-        cpu.cells[name] = terms.leaf("junk", junk) if value is None else value
+        cpu.cells[name] = terms.fresh(name) if value is None else value
 
 
 # ---- Flow and the stack ----
