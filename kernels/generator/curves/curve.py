@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ..c_text import word_count
 from ..fields.residues import Projective, Residue, Ring
@@ -16,6 +16,7 @@ from ..stages.operation import Operation
 from ..stages.values import Array, Mask, Words
 
 Point = TypeVar("Point")  # a peer's key, as the multiplication takes it: Words, or a tuple of them
+C = TypeVar("C", bound="Curve[Any]")
 Affine = Sequence[Residue]  # a product's coordinates
 Products = Callable[[Count], Projective]  # by lane
 
@@ -26,6 +27,13 @@ class Curve(ABC, Generic[Point]):
     def __init__(self, op: Operation, row: Group, denominators: Ring) -> None:
         self.op, self.row, self.kernel = op, row, op.kernel
         self.denominators = denominators  # the field of a product's coordinates
+
+    def in_member(self: C, name: str, *parameters: str) -> C:
+        """This curve in a function for that member of kernel.h, whose first parameter is `out`."""
+        name = f"{self.row.symbol}_whole_{name}_{self.kernel.name}"
+        op = Operation(name, self.kernel, self.op.scope, ["uint8_t *out", *parameters])
+        again: Callable[..., C] = type(self)
+        return again(op, self.row)
 
     # ---- Bytes ----
 

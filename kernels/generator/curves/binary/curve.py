@@ -68,7 +68,7 @@ class BinaryCurve(Curve[Residue]):
         return self.key(x, self.b * z)
 
     def multiply_base(self, scalar: Words) -> Projective:
-        own = self._member("comb", "const uint8_t *k")
+        own = self.in_member("comb", "const uint8_t *k")
         out = self.op.scratch("sum", 2 * ELEMENT_WORDS)
         own._comb(Pointer("out"), Words(own.op, Pointer("k"), scalar.count))
         self.op.call_member("comb", own.op, out, scalar.at)
@@ -76,19 +76,13 @@ class BinaryCurve(Curve[Residue]):
 
     def ladder(self, scalar: Words, x: Residue, bits: int) -> list[Residue]:
         """X and Z of [k]P and of [k + 1]P, from P's x, for a scalar k of at most `bits` bits."""
-        own = self._member("ladder", "const uint8_t *k", "const uint8_t *x", "size_t bits")
+        own = self.in_member("ladder", "const uint8_t *k", "const uint8_t *x", "size_t bits")
         own._ladder(Pointer("out"), Words(own.op, Pointer("k"), scalar.count), Pointer("x"), "bits")
         out = self.op.scratch("products", 4 * ELEMENT_WORDS)
         self.op.call_member("ladder", own.op, out, scalar.at, x.at, bits)
         return [self.field.at(out.at(i, ELEMENT_BYTES)) for i in range(4)]
 
     # ---- What differs between kernels ----
-
-    def _member(self, name: str, *parameters: str) -> BinaryCurve:
-        """This curve in a function of the kernel's own, whose first parameter is `out`."""
-        name = f"{self.row.symbol}_whole_{name}_{self.kernel.name}"
-        op = Operation(name, self.kernel, self.op.scope, ["uint8_t *out", *parameters])
-        return BinaryCurve(op, self.row)
 
     def _ladder(self, out: Pointer, scalar: Words, x: Pointer, bits: Count) -> None:
         given, masks = Array[Words](self.op, 2), scalar.spread(bits).at(bits, 1) + -1

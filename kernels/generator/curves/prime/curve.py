@@ -74,14 +74,14 @@ class PrimeCurve(Curve[Residue]):
 
     def ladder(self, scalar: Words, point: Residue, bits: int) -> list[Projective]:
         """[k]P and [k + 1]P, for a scalar k of at most `bits` bits."""
-        own = self._member("ladder", "const uint8_t *scalar", "const uint8_t *x", "size_t bits")
+        own = self.in_member("ladder", "const uint8_t *scalar", "const uint8_t *x", "size_t bits")
         longest = Words(own.op, Pointer("scalar"), word_count(self._longest_scalar))
         limbs = own._ladders(longest, lambda _: own.field.at(Pointer("x")), "bits")
         products = [own._from_ladder(limbs, following) for following in (False, True)]
         return self._call("ladder", own, products, scalar.at, point.at, bits)
 
     def multiply_base(self, scalar: Words) -> Projective:
-        own = self._member("comb", "const uint8_t *scalar")
+        own = self.in_member("comb", "const uint8_t *scalar")
         point = fixed_base.multiply_base(self.row, Words(own.op, Pointer("scalar"), scalar.count))
         return self._call("comb", own, [own._from_edwards(point)], scalar.at)[0]
 
@@ -111,12 +111,6 @@ class PrimeCurve(Curve[Residue]):
         return self._from_ladder(out), self._from_edwards(PointInLimbs.in_order(out.at(words, 8)))
 
     # ---- Between words and the kernel's limbs ----
-
-    def _member(self, name: str, *parameters: str) -> PrimeCurve:
-        """This curve in a function of the kernel's own, whose first parameter is `out`."""
-        name = f"{self.row.symbol}_whole_{name}_{self.kernel.name}"
-        op = Operation(name, self.kernel, self.op.scope, ["uint8_t *out", *parameters])
-        return PrimeCurve(op, self.row)
 
     def _call(
         self, member: str, own: PrimeCurve, points: list[Projective], *arguments: Argument
