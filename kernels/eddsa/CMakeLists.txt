@@ -1,3 +1,2 @@
 kummer_generate_units(generator.curves.eddsa.unit curves/eddsa curves/prime)
-kummer_add_family(eddsa combine.c domain.c fraction.c once.c points.c signatures.c table.c
-                  ${GENERATED})
+kummer_add_family(eddsa combs.c domain.c fraction.c verify.c ${GENERATED})

@@ -6,17 +6,29 @@
  * first's, adds that multiple of its t, and swaps the rows. Any multiple that leaves w positive
  * keeps w0 t1 + w1 t0 = n. So t is short while w0 is long, and the two t are never both even.
  */
-#include "curve.h"
+#include <string.h>
+
+#include "verify.h"
 #include "words.h"
 
 /* A remainder of the top words is trusted down to here: see steps_on_top_words(). */
 #define LEAST_TRUSTED (UINT64_C(1) << 33)
 
-size_t eddsa_bit_length_vartime(const residue *a, size_t words)
+typedef uint64_t number[EDDSA_MAX_WORDS];
+
+static size_t bit_length(const number a, size_t words)
 {
-    while (words > 0 && a->word[words - 1] == 0)
+    while (words > 0 && a[words - 1] == 0)
         words--;
-    return words == 0 ? 0 : 64 * words - (size_t)__builtin_clzll(a->word[words - 1]);
+    return words == 0 ? 0 : 64 * words - (size_t)__builtin_clzll(a[words - 1]);
+}
+
+/* The 64 bits from `start` up, of a number that has none above those. */
+static uint64_t top_word(const number a, size_t start)
+{
+    const size_t index = start / 64, shift = start % 64;
+
+    return shift == 0 ? a[index] : a[index] >> shift | a[index + 1] << (64 - shift);
 }
 
 /* After `count` steps, row i is +-(first[i] row 0 - second[i] row 1), for w. */
@@ -49,14 +61,14 @@ static steps steps_on_top_words(uint64_t a, uint64_t b, uint64_t goal)
 }
 
 /* Each sum stays below 2^97 in size. No result is negative, or longer than n. */
-static void take_steps(residue w[2], residue t[2], const steps *m, size_t words)
+static void take_steps(number w[2], number t[2], const steps *m, size_t words)
 {
     const int64_t sign = m->count % 2 == 0 ? 1 : -1;
     int128 w_sum[2] = {0, 0};
     uint128 t_sum[2] = {0, 0};
 
     for (size_t i = 0; i < words; i++) {
-        const uint64_t w0 = w[0].word[i], w1 = w[1].word[i], t0 = t[0].word[i], t1 = t[1].word[i];
+        const uint64_t w0 = w[0][i], w1 = w[1][i], t0 = t[0][i], t1 = t[1][i];
 
         UNROLLED
         for (size_t row = 0; row < 2; row++) {
@@ -65,31 +77,25 @@ static void take_steps(residue w[2], residue t[2], const steps *m, size_t words)
 
             w_sum[row] += (sign > 0) == (row == 0) ? difference : -difference;
             t_sum[row] += (uint128)m->first[row] * t0 + (uint128)m->second[row] * t1;
-            w[row].word[i] = (uint64_t)w_sum[row];
-            t[row].word[i] = (uint64_t)t_sum[row];
+            w[row][i] = (uint64_t)w_sum[row];
+            t[row][i] = (uint64_t)t_sum[row];
             w_sum[row] >>= 64;
             t_sum[row] >>= 64;
         }
     }
 }
 
-/* A quotient of about 30 bits or more ends the steps early: the fraction is right, but long. */
-void eddsa_shorten_vartime(const eddsa_curve *curve, eddsa_fraction *fraction, const residue *h)
+/* Returns how many steps. A quotient of about 30 bits or more ends them early, with w still long.
+ */
+static size_t shorten(number w[2], number t[2], size_t words)
 {
-    const modulus *order = order_of(curve);
-    const size_t words = order->words;
-    residue w[2] = {0}, t[2] = {[1] = {{1}}};
+    const size_t half = (bit_length(w[0], words) + 1) / 2;
     size_t count = 0;
 
-    words_add_product(w[0].word, order->value.word, curve->portable->curve->rule.factor, words);
-    memcpy(w[1].word, h->word, words * sizeof *h->word);
-    const size_t half = (eddsa_bit_length_vartime(&w[0], words) + 1) / 2;
-
-    for (size_t second; (second = eddsa_bit_length_vartime(&w[1], words)) > half;) {
-        const size_t first = eddsa_bit_length_vartime(&w[0], words);
+    for (size_t second; (second = bit_length(w[1], words)) > half;) {
+        const size_t first = bit_length(w[0], words);
         const size_t shift = (first > second ? first : second) - 64;
-        const steps m = steps_on_top_words(words_bits(w[0].word, words, shift, 64),
-                                           words_bits(w[1].word, words, shift, 64),
+        const steps m = steps_on_top_words(top_word(w[0], shift), top_word(w[1], shift),
                                            half > shift ? UINT64_C(1) << (half - shift) : 0);
 
         if (m.count == 0)
@@ -97,7 +103,23 @@ void eddsa_shorten_vartime(const eddsa_curve *curve, eddsa_fraction *fraction, c
         take_steps(w, t, &m, words);
         count += m.count;
     }
-    const size_t row = t[1].word[0] % 2;
+    return count;
+}
 
-    *fraction = (eddsa_fraction){w[row], t[row], .is_negative = (count + row) % 2 == 0};
+void eddsa_fraction_vartime(const eddsa_routines *routines, eddsa_fraction *fraction,
+                            const uint64_t *h)
+{
+    const size_t words = routines->words;
+    number w[2] = {0}, t[2] = {[1] = {1}};
+
+    memcpy(w[0], routines->curve_order, words * sizeof *h);
+    memcpy(w[1], h, words * sizeof *h);
+    const size_t count = routines->has_two_ladders ? shorten(w, t, words) : 0;
+    const size_t row = t[1][0] % 2;
+    const size_t t_bits = bit_length(t[row], words), w_bits = bit_length(w[row], words);
+
+    memcpy(fraction->t, t[row], sizeof fraction->t);
+    memcpy(fraction->w, w[row], sizeof fraction->w);
+    fraction->is_negative = (count + row) % 2 == 0 ? UINT64_MAX : 0;
+    fraction->bits = t_bits > w_bits ? t_bits : w_bits;
 }

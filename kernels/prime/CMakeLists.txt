@@ -1,2 +1,2 @@
 kummer_generate_units(generator.curves.prime.unit curves/prime)
-kummer_add_family(prime exchange.c multiply.c ${GENERATED})
+kummer_add_family(prime ${GENERATED})

@@ -18,8 +18,8 @@ from support.kernels import Algorithm, Domain, Span, _callback, each_kernel
 from support.vectors import cases
 
 each_single = each_kernel(EDDSA, "verify_once_vartime")
-REFUSED, ACCEPTED, UNDECIDED = range(3)
-RESIDUE_SIZE = 72
+UNDECIDED = Status.SMALL_ORDER
+SCALAR_SIZE = 56
 # For R = [5]base and A = [3]base: messages, found by search, whose h has no short fraction.
 LONG_MESSAGES = {"Ed25519": octets(6539707, 4), "Ed448": octets(217089, 4)}
 
@@ -41,17 +41,17 @@ def stages():
 
 def shortened(name, h):
     """(w, t), where w has its sign."""
-    out = ctypes.create_string_buffer(2 * RESIDUE_SIZE + 8)
-    stages().probe_shorten(name.encode(), out, octets(h, RESIDUE_SIZE))
-    w, t = (number(out.raw[at : at + RESIDUE_SIZE]) for at in (0, RESIDUE_SIZE))
-    return -w if out.raw[2 * RESIDUE_SIZE] else w, t
+    out = ctypes.create_string_buffer(2 * SCALAR_SIZE + 16)
+    stages().probe_shorten(name.encode(), out, octets(h, SCALAR_SIZE))
+    t, w = (number(out.raw[at : at + SCALAR_SIZE]) for at in (0, SCALAR_SIZE))
+    return -w if out.raw[2 * SCALAR_SIZE] else w, t
 
 
 def by_ladders(kernel, public, signature, h):
     size = len(public)
-    scalars = signature[size:].ljust(RESIDUE_SIZE, b"\0"), octets(h, RESIDUE_SIZE)
+    scalars = octets(number(signature[size:]), SCALAR_SIZE) + octets(h, SCALAR_SIZE)
     index = c_size_t(kernel.kernel.value)
-    return stages().probe_check(kernel.name.encode(), index, signature[:size], public, *scalars)
+    return stages().probe_check(kernel.name.encode(), index, signature[:size], public, scalars)
 
 
 @cache
@@ -145,9 +145,10 @@ def test_the_ladders_decide_all_but_points_of_small_order(kernel):
         is_small = any(number(t) % 2 ** (8 * scheme.size - 1) % scheme.p in small for t in texts)
         h = scheme.hashed(texts[1] + texts[0] + case.message)
         verdict = by_ladders(kernel, case.public, case.signature, h)
-        assert verdict == case.valid or (is_small and verdict == UNDECIDED), case
+        expected = Status.OK if case.valid else Status.BAD_SIGNATURE
+        assert verdict == expected or (is_small and verdict == UNDECIDED), case
         seen.add(verdict)
-    assert seen == {REFUSED, ACCEPTED, UNDECIDED}
+    assert seen == {Status.OK, Status.BAD_SIGNATURE, UNDECIDED}
 
 
 @each_single

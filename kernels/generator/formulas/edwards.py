@@ -5,7 +5,7 @@ of four products. The first leaves a point *completed*, and the second *extends*
 
     completed  (E, G, H, F)    (x, y) = (E/G, H/F)
     extended   (Y, X, Z, T)    (x, y) = (X/Z, Y/Z), and T = XY/Z
-    addend     (Y + X, Y - X, 2dT, 2Z), or any multiple; an affine one has 1 for its last
+    Niels      (Y + X, Y - X, 2dT, 2Z), or any multiple; an affine one has 1 for its last
 
 Each comes in two arrangements: on elements, and `packed`, with a point across four lanes.
 What nothing uses is never emitted, so a doubling pays for no T.
@@ -42,7 +42,7 @@ def extend(f: Field, point: Completed) -> Extended:
 
 
 def prepare(f: Field, point: Extended, twice_d: Element) -> list[Element]:
-    """The point as an addend."""
+    """The point as a Niels point."""
     y, x, z, t = point
     return [f.add(y, x), f.sub(y, x), f.mul(t, twice_d), f.add(z, z)]
 
@@ -50,11 +50,11 @@ def prepare(f: Field, point: Extended, twice_d: Element) -> list[Element]:
 def add(
     f: Field,
     point: Extended,
-    addend: Callable[[int], Element],
+    niels: Callable[[int], Element],
     scaled: bool,
     positive: Value | None = None,
 ) -> Completed:
-    """Adds the addend whose elements these are; or subtracts it, where `positive` is clear.
+    """Adds the Niels point whose elements these are; or subtracts it, where `positive` is clear.
 
     Negating a point swaps its y + x with y - x, and negates C, which swaps F with G.
     """
@@ -64,11 +64,11 @@ def add(
 
     f.ir.phase("add: H, E = B +- A, for B = (Y + X)(y + x) and A = (Y - X)(y - x)")
     y, x, z, t = point
-    minus, plus = swapped_if_positive(addend(0), addend(1))
+    minus, plus = swapped_if_positive(niels(0), niels(1))
     b, a = f.mul(f.add(y, x), plus), f.mul(f.sub(y, x), minus)
     h, e = f.carry(f.add(b, a)), f.carry(f.sub(b, a))
     f.ir.phase("add: G, F = D +- C, for C = T 2dt and D = Z 2z")
-    c, d = f.mul(t, addend(2)), f.mul(z, addend(3)) if scaled else z
+    c, d = f.mul(t, niels(2)), f.mul(z, niels(3)) if scaled else z
     f_, g = swapped_if_positive(f.carry(f.add(d, c)), f.carry(f.sub(d, c)))
     return Completed(e, g, h, f_)
 
@@ -83,7 +83,7 @@ def double(f: Field, point: Extended) -> Completed:
     return Completed(e, g, h, f.carry(f.sub(f.add(zz, zz), g)))
 
 
-# ---- Packed. Completed is (H, E, G, F), extended is (Y, X, Z, T), and an addend has 2Z before 2dT.
+# ---- Packed. Completed is (H, E, G, F), extended (Y, X, Z, T), and Niels has 2Z before 2dT. ----
 
 
 def _products(f: Field, a: Element, left: Lanes, right: Lanes) -> Element:
@@ -99,9 +99,9 @@ def extend_packed(f: Field, hegf: Element, positive: Value | None = None) -> Ele
     return f.mul(left, lanes.permute_if(f, hegf, positive, (2, 3, 3, 0), (3, 2, 2, 0)))
 
 
-def add_packed(f: Field, yxzt: Element, addend: Element) -> Element:
-    f.ir.phase("add: (B, A, D, C) = (Y + X, Y - X, Z, T) * addend; then sums and differences")
-    badc = f.mul(lanes.hadamard(f, yxzt, first_pair_only=True), addend)
+def add_packed(f: Field, yxzt: Element, niels: Element) -> Element:
+    f.ir.phase("add: (B, A, D, C) = (Y + X, Y - X, Z, T) * niels; then sums and differences")
+    badc = f.mul(lanes.hadamard(f, yxzt, first_pair_only=True), niels)
     return f.carry(lanes.hadamard(f, badc))
 
 

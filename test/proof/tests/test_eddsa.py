@@ -3,7 +3,9 @@
 import pytest
 from iced_x86 import Decoder
 
+from model import EDDSA, number, octets
 from proof import command
+from proof.contracts.prime import CombTable
 from proof.library import Library
 
 from .concrete import patched
@@ -11,14 +13,14 @@ from .concrete import patched
 pytestmark = pytest.mark.any_openssl
 
 
-def test_the_longest_round_and_the_root_of_each_single_kernel(library):
-    jobs = "double_add_add", "power", "product", "sum", "difference", "two_ladders"
+def test_the_longest_round_of_each_single_kernel(library):
+    jobs = "double_add_add", "add_portable", "two_ladders"
     names = [
         name
         for name in command.claims(library, ["Ed25519"])
         if any(job in name for job in jobs) and not name.endswith(("x4", "x8"))
     ]
-    assert len(names) > 2
+    assert names
     assert [why for name in names if (why := command.verdict(library, name))] == []
 
 
@@ -51,8 +53,43 @@ def test_a_half_that_reads_the_other_s_masks_is_refused(library):
 
 @pytest.mark.parametrize("offset", [0, 128 * 77 + 24, 128 * 200, -1])
 def test_a_wrong_table_is_refused(offset, library):
-    address, size = library.symbols["ed25519_table"]
+    address, size = library.symbols["kummer_ed25519_table"]
     image = bytearray(library.image)
-    assert command.verdict(library, "ed25519_table") is None
+    assert command.verdict(library, "kummer_ed25519_table") is None
     image[library.file_offset(address, size) + offset % size] ^= 1
-    assert command.verdict(Library(bytes(image)), "ed25519_table")
+    assert command.verdict(Library(bytes(image)), "kummer_ed25519_table")
+
+
+def negated(data, p, parts):
+    """Entries that are [word][parts]: the first two parts change places, and the last its sign."""
+    words, out = -(-p.bit_length() // 64), bytearray()
+    size = 8 * words * parts
+    for entry in (data[at : at + size] for at in range(0, len(data), size)):
+        columns = [range(8 * part, size, 8 * parts) for part in range(parts)]
+        plus, minus, *rest = (number(b"".join(entry[i : i + 8] for i in c)) for c in columns)
+        values = minus, plus, *rest[:-1], -rest[-1] % p
+        out += b"".join(octets(x >> 64 * i & 2**64 - 1, 8) for i in range(words) for x in values)
+    return bytes(out)
+
+
+@pytest.mark.parametrize("name", EDDSA)
+def test_a_negated_verifying_table_is_refused(name, library):
+    scheme = EDDSA[name]
+    symbol = f"kummer_{scheme.row.symbol}_table"
+    wrong = negated(library.contents(symbol), scheme.p, 4)
+    assert command.verdict(library, symbol) is None
+    assert "entry 0" in command.verdict(patched(library, library.symbols[symbol][0], wrong), symbol)
+
+
+@pytest.mark.parametrize("name", EDDSA)
+def test_a_negated_signing_table_is_refused(name, library):
+    """It is as good a table for X25519 or X448. Its first point is (y, x, xy)."""
+    scheme, p = EDDSA[name], EDDSA[name].p
+    symbol, table = f"kummer_{scheme.row.group.symbol}_table", CombTable(p.bit_length())
+    data, size = library.contents(symbol), 24 * table.words
+    y, x, xy = table.triples(data)[0]
+    start = [part >> 64 * i & 2**64 - 1 for i in range(table.words) for part in (y, p - x, p - xy)]
+    wrong = b"".join(octets(word, 8) for word in start) + negated(data[size:-8], p, 3)
+    assert command.verdict(library, symbol) is None
+    verdict = command.verdict(patched(library, library.symbols[symbol][0], wrong), symbol)
+    assert "not half of RFC 8032's base" in verdict

@@ -249,7 +249,7 @@ S = elladd(E, P, Q)"""
 
 
 def test_the_relation_as_the_c_computes_it():
-    """kernels/eddsa/once.c, relation(): on fractions, and with one product fewer."""
+    """generator/curves/eddsa/once.py, relation(): on fractions, and with one product fewer."""
     setup = """
 left = ax * bz; right = bx * az; term = left + right
 r = (((ax + az) * (bx + bz) - term) * term + 2 * A * left * right) * cz - (left - right)^2 * cx"""

@@ -5,29 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...c_text import word_count
-from ...formulas import once, walks
+from ...formulas import projective_ladder
+from ...formulas import rounds as formulas
 from ...rows import EdDSA
 from ...stages.kernel import Kernel
 from ...stages.stage import Stage
 from ...targets.x86.halves import ifma_halves
-from ..prime.kernels import kernels, mulx
+from ..prime.kernels import kernels
 from ..prime.stages import on_limbs, stage
-from .curve import key_tables
+from .curve import HALF_STREAM, key_tables
 
 Steps = tuple[str, ...]
 DOUBLE, ADD = ("double",), ("add",)
-# As kernels/eddsa/curve.h has it: the addends that each half of a routine can take in one call.
-HALF_STREAM = 8
-
-
-def rounds(row: EdDSA, kernel: Kernel) -> list[Steps]:
-    """Doubling alone is for a key's table, which no batch kernel makes.
-
-    With two tables of the key, every round adds from both and from the base's. With one, the base's
-    comb is half as long as the key's.
-    """
-    additions = (3,) if key_tables(row) == 2 else (1, 2)
-    return [DOUBLE] * (kernel.lanes == 1) + [ADD] + [DOUBLE + ADD * n for n in additions]
 
 
 def has_two_ladders(row: EdDSA, kernel: Kernel) -> bool:
@@ -35,62 +24,55 @@ def has_two_ladders(row: EdDSA, kernel: Kernel) -> bool:
     return kernel.name == ("ifma" if key_tables(row) == 2 else "zen5")
 
 
-def rounds_in_halves(row: EdDSA, kernel: Kernel) -> list[Steps]:
+def has_combs_in_halves(row: EdDSA, kernel: Kernel) -> bool:
     """Each half takes one of the key's tables, and half of the base's comb."""
-    return [DOUBLE + ADD, DOUBLE + ADD * 2] * (kernel.name == "ifma" and key_tables(row) == 2)
+    return kernel.name == "ifma" and key_tables(row) == 2
+
+
+def additions_in_whole_rounds(row: EdDSA, kernel: Kernel) -> tuple[int, ...]:
+    """Which rounds get a routine of their own. Other kernels' steps are long beside a call.
+
+    With two tables of the key, every round adds from both and from the base's. With one, the base's
+    comb is half as long as the key's.
+    """
+    if not kernel.packed:
+        return ()
+    return (3,) if key_tables(row) == 2 and not has_combs_in_halves(row, kernel) else (1, 2)
 
 
 def _narrow_top(kernel: Kernel) -> Kernel:
-    """Walks store carried points, with one limit for every limb."""
+    """Rounds store carried points, with one limit for every limb."""
     own = kernel.base or kernel
     return replace(own, layout=replace(own.layout, wide_top=False))
 
 
-def walk(row: EdDSA, steps: Steps, kernel: Kernel) -> Stage:
-    stem, meaning = "_".join((row.symbol, *steps)), walks.MEANING.format(steps=", ".join(steps))
-    packed = on_limbs(lambda f: walks.packed(f, steps))
-    body = packed if kernel.packed else lambda f, _: walks.lanewise(f, steps)
-    return stage(stem, row.group.field, _narrow_top(kernel), walks.arguments(steps), meaning, body)
-
-
-def two_walks(row: EdDSA, steps: Steps, kernel: Kernel) -> Stage:
-    point, addend = 32 * kernel.layout.limbs, 32 * word_count(row.group.field.bits)
-    apart = {"out": point, "point": point, "masks": HALF_STREAM, "addends": HALF_STREAM * addend}
-    meaning = "Twice at once: " + walks.MEANING.format(steps=", ".join(steps))
-    twice = replace(_narrow_top(kernel), target=ifma_halves(apart))
-    stem, body = "_".join((row.symbol, "two", *steps)), on_limbs(lambda f: walks.packed(f, steps))
-    return stage(stem, row.group.field, twice, walks.arguments(steps), meaning, body)
+def rounds(row: EdDSA, steps: Steps, kernel: Kernel, in_halves: bool = False) -> Stage:
+    kernel, words = _narrow_top(kernel), [row.symbol, *steps]
+    meaning = formulas.MEANING.format(steps=", ".join(steps))
+    if in_halves:
+        point, niels = 32 * kernel.layout.limbs, 32 * word_count(row.group.field.bits)
+        apart = {"out": point, "point": point, "masks": HALF_STREAM, "niels": HALF_STREAM * niels}
+        kernel, meaning = replace(kernel, target=ifma_halves(apart)), "Twice at once: " + meaning
+        words.insert(1, "two")
+    packed = on_limbs(lambda f: formulas.packed(f, steps))
+    body = packed if kernel.packed else lambda f, _: formulas.lanewise(f, steps)
+    return stage("_".join(words), row.group.field, kernel, formulas.arguments(steps), meaning, body)
 
 
 def two_ladders(row: EdDSA, kernel: Kernel) -> Stage:
     limbs, bits = kernel.layout.limbs, 64 * word_count(row.group.field.bits)
     halves = ifma_halves({"out": 32 * limbs, "masks": bits, "in": 16 * limbs})
     twice, stem = replace(_narrow_top(kernel), target=halves), f"{row.symbol}_two_ladders"
-    meaning = "Twice at once: " + once.LADDER_MEANING
-    body = on_limbs(lambda f: once.projective_ladder(f, row.group))
-    return stage(stem, row.group.field, twice, once.LADDER_ARGUMENTS, meaning, body)
-
-
-def scalar_kernel(row: EdDSA, architecture: str) -> Kernel:
-    """What works on single elements for that architecture's kernels."""
-    return mulx(row.group.field) if architecture == "x86" else kernels(row.group.field)[0]
-
-
-def scalar_routine(row: EdDSA, job: str, kernel: Kernel) -> Stage:
-    stem, prime = f"{row.symbol}_{job}", row.group.field
-    if job == "power":
-        arguments, meaning = walks.POWER_ARGUMENTS, walks.POWER_MEANING
-        return stage(stem, prime, kernel, arguments, meaning, lambda f, _: walks.power(f))
-    meaning, names = once.OPERATION_MEANING.format(once.OPERATIONS[job]), once.OPERATION_ARGUMENTS
-    return stage(stem, prime, kernel, names, meaning, lambda f, _: once.operation(f, job))
+    meaning = "Twice at once: " + projective_ladder.MEANING
+    body = on_limbs(lambda f: projective_ladder.ladder(f, row.group))
+    return stage(stem, row.group.field, twice, projective_ladder.ARGUMENTS, meaning, body)
 
 
 def kernels_of(row: EdDSA) -> list[Kernel]:
-    """The prover does not accept the walks on MULX.
+    """The prover does not accept the rounds on MULX.
 
-    On avx2x4 a batch is slower than single calls, by a fifth on Zen 3: a round of 30 KB or more
-    probably overflows the cache of decoded instructions. A kernel that only replaces ifma's ladder
-    is of no use here, but Ed448's zen5 has two ladders and a wider comb.
+    On avx2x4 a batch was slower than single calls, by a fifth on Zen 3. A kernel that only replaces
+    ifma's ladder is of no use here, but Ed448's zen5 has two ladders and a wider comb.
     """
     return [
         k

@@ -1,96 +1,79 @@
-"""A unit for each scheme: constants, the base's table, stages and the list of kernels."""
+"""A unit for each scheme: its list of kernels, and the routines that kernels/eddsa/ calls."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
 
-from ... import c_text
-from ...formulas import once
+from ...c_text import split, word_count
 from ...operations import batches, signing
-from ...operations.entry import members
+from ...operations.entry import Entry, members
 from ...rows import EdDSA
+from ...stages.function import name_of
 from ...stages.kernel import Kernel
-from ...stages.memory import Constant
+from ...stages.memory import Constant, Pointer
+from ...stages.operation import Operation
 from ...stages.unit import Members, Unit
 from ...table import EDDSA
 from ..prime import unit as prime
-from . import stages
-from .curve import BASE_TEETH, Curve, key_tables
-from .scheme import Eddsa
+from . import operations, stages
+from .curve import key_tables
+from .scheme import Eddsa, constants
+from .stages import ADD, DOUBLE
 
 
-def _montgomery(value: int, modulus: int) -> str:
-    return c_text.residue((value << 64 * c_text.word_count(modulus.bit_length())) % modulus)
+def _operation(row: EdDSA, kernel: Kernel, entry: Entry) -> Operation:
+    name = f"{row.symbol}_{entry.member}_{kernel.name}"
+    op = Operation(name, kernel, row.group.field.name, entry.parameters)
+    entry.body(Eddsa(op, row), *(Pointer(name_of(p)) for p in entry.parameters))
+    return op
 
 
-def _constants(row: EdDSA) -> Members:
-    curve, order = Curve(row), row.group.order
-    domain = f"{row.domain_label}\0\0".encode() if curve.isogenous else b""
-    residues = {
-        "a": row.a,
-        "d": curve.d,
-        "twice_form_d": 2 * curve.form.d,
-        "root_of_minus_one": curve.root_of_minus_one,
-    }
-    shifts = [i * curve.bits // BASE_TEETH // 2 for i in range(key_tables(row))]
-    return {
-        "portable": f"&kummer_{row.group.symbol}_portable",
-        "size": row.public_size,
-        "isogenous": int(curve.isogenous),
-        "domain": [f"(const uint8_t[]){c_text.array([*domain, 0])}", len(domain)],
-        **{name: _montgomery(value, curve.p) for name, value in residues.items()},
-        "unscale": _montgomery(pow(4 if curve.isogenous else 1, -1, order), order),
-        "root_chain": "(const chain_step[])" + c_text.initializer([*curve.root_chain(), (0, 0)]),
-        "plain_d": c_text.residue(curve.d),
-        "form_d": c_text.residue(curve.form.d),
-        "slope": c_text.residue(curve.slope),
-        "twice_montgomery_a": 2 * row.group.a,
-        "comb_bits": curve.bits,
+def _routines(row: EdDSA, kernel: Kernel) -> Members:
+    """An eddsa_routines."""
+    group, words = row.group, word_count(row.group.field.bits)
+    order = split(group.cofactor * group.order, 64, words)
+    found: dict[str, object] = {
+        "words": words,
+        "limbs": kernel.layout.limbs,
+        "lanes": kernel.lanes,
+        "curve_order": Constant(f"kummer_{row.symbol}_curve_order", lambda: order),
+        "base_tables": Constant(f"kummer_{row.symbol}_table", constants(row).base_tables),
         "key_tables": key_tables(row),
-        "base_table": Constant(
-            f"kummer_{row.symbol}_table", lambda: [x for s in shifts for x in curve.base_table(s)]
-        ),
+        "needs_exact_h": not constants(row).isogenous,
+        "double_only": stages.rounds(row, DOUBLE, kernel),
+        "add_only": stages.rounds(row, ADD, kernel),
+        "has_two_ladders": stages.has_two_ladders(row, kernel),
     }
+    in_halves = stages.has_combs_in_halves(row, kernel)
+    for count in stages.additions_in_whole_rounds(row, kernel):
+        member = f"{'two_' * in_halves}double_and_add[{count}]"
+        found[member] = stages.rounds(row, DOUBLE + ADD * count, kernel, in_halves)
+    entries = [*operations.FOR_ANY_LANES, *operations.FOR_ONE_LANE * (kernel.lanes == 1)]
+    return found | {entry.member: _operation(row, kernel, entry) for entry in entries}
 
 
-def _routines(row: EdDSA, k: Kernel) -> Members:
-    scalar = stages.scalar_kernel(row, k.target.architecture)
-    found: dict[str, object] = {"curve": "&curve", "prime": f"&kummer_{row.group.symbol}_{k.name}"}
-    found |= {"scalar.limbs": scalar.layout.limbs, "scalar.radix": scalar.layout.radix}
-    for job in "power", *once.OPERATIONS:
-        found[f"scalar.{job}"] = stages.scalar_routine(row, job, scalar)
-    for steps in stages.rounds(row, k):
-        member = f"{steps[0]}_only" if len(steps) == 1 else f"double_and_add[{len(steps) - 1}]"
-        found[member] = stages.walk(row, steps, k)
-    for steps in stages.rounds_in_halves(row, k):
-        found[f"two_double_and_add[{len(steps) - 1}]"] = stages.two_walks(row, steps, k)
-    if stages.has_two_ladders(row, k):
-        found["two_ladders"] = stages.two_ladders(row, k)
-    return found
-
-
-def _operations(row: EdDSA, kernel: Kernel) -> Members:
+def _members(row: EdDSA, kernel: Kernel) -> Members:
+    """Of kernel.h. Two ladders at once come closest to a prepared key's speed."""
     found: dict[str, object] = {"details": f"&{kernel.name}"}
     if kernel.lanes > 1:
-        found["verify_batch_vartime"] = "eddsa_verify_lanes_vartime"
+        found["verify_batch_vartime"] = "eddsa_verify_batch_vartime"
         return found | batches.sizes(kernel, most=kernel.lanes)
-    found |= {
-        f"{job}_vartime": f"eddsa_{job}_vartime"
-        for job in ("verifying_key_init", "verify", "verify_once")
-    }
-    scheme = partial(Eddsa, row=row)
-    return found | members(row.symbol, row.group.field.name, kernel, scheme, *signing.SIGNING)
+    found["verify_vartime"] = "eddsa_verify_vartime"
+    found["verify_once_vartime"] = "eddsa_verify_once_vartime"
+    found["verifications_before_preparing"] = 3 if stages.has_two_ladders(row, kernel) else 1
+    scheme, entries = partial(Eddsa, row=row), signing.SIGNING
+    prepare = operations.verifying_key_init_vartime
+    return found | members(row.symbol, row.group.field.name, kernel, scheme, *entries, prepare)
 
 
 def unit(row: EdDSA, architecture: str) -> Unit:
     found = Unit(row.symbol, architecture, beside=[prime.unit(row.group.field, architecture)])
-    found.headers.append("eddsa/operations.h")
-    found.define("static const eddsa_curve curve", _constants(row))
+    found.headers.append("eddsa/verify.h")
     available = list(filter(found.runs, stages.kernels_of(row)))
     for kernel in available:
         found.define(f"static const eddsa_routines {kernel.name}", _routines(row, kernel))
-    found.list_kernels(f"{row.symbol}_kernels", ((k, _operations(row, k)) for k in available))
+    found.list_kernels(f"{row.symbol}_kernels", ((k, _members(row, k)) for k in available))
     return found
 
 

@@ -12,7 +12,7 @@ from ...rows import KummerLine, Prime, Signature
 from ...stages.kernel import Kernel
 from ...stages.unit import Members, Unit
 from ...table import GROUPS, SIGNATURES
-from . import stages, transitional
+from . import stages
 from .curve import PrimeCurve
 from .edwards import Curve, curves_over
 from .kernels import kernels
@@ -62,7 +62,6 @@ def unit(prime: Prime, architecture: str) -> Unit:
     available = list(filter(found.runs, kernels(prime)))
     for row in curves_over(prime):
         add_group(found, row)
-        transitional.define(found, row, available)
         for scheme in (scheme for scheme in SIGNATURES if scheme.group is row):
             found.list_kernels(
                 f"{scheme.symbol}_kernels", ((k, _qdsa(scheme, k)) for k in available)

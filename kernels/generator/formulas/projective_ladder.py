@@ -1,25 +1,20 @@
-"""To verify an EdDSA signature under a key seen once: a ladder, and three field operations."""
+"""A Montgomery ladder from a projective point, to verify EdDSA under a key seen once."""
 
 from __future__ import annotations
 
 from ..fields import lanes
 from ..fields.field import Element
 from ..fields.limbs import LimbField
-from ..fields.saturated import PrimeField
 from ..rows import MontgomeryCurve
 
-LADDER_ARGUMENTS = "out", "masks", "in", "count"
-LADDER_MEANING = """[k]P and [k + 1]P, for a scalar k of `count` bits and a projective P.
+ARGUMENTS = "out", "masks", "in", "count"
+MEANING = """[k]P and [k + 1]P, for a scalar k of `count` bits and a projective P.
 `in` is P, as [x0, z0][limb], with limbs below R.
 `masks` points at k's top bit in an array of 0 and 0xFF; a 0 follows it.
 `out` gets [limb][x, z, x', z'], uncarried."""
 
-OPERATIONS = {"product": "a b", "sum": "a + b", "difference": "a - b"}
-OPERATION_ARGUMENTS = "out", "a", "b"
-OPERATION_MEANING = "out = {}. Each is an array of limbs, carried, and they may be one array."
 
-
-def projective_ladder(f: LimbField, curve: MontgomeryCurve) -> None:
+def ladder(f: LimbField, curve: MontgomeryCurve) -> None:
     """formulas/ladders.py's packed step, where z0 takes the idle lane of the second round.
 
     That round is then a whole multiplication, which costs less than dividing x0 by z0.
@@ -53,8 +48,3 @@ def projective_ladder(f: LimbField, curve: MontgomeryCurve) -> None:
     swap = ir.load_mask("masks", 1, False)
     for i, limb in enumerate(lanes.permute_if(f, state, swap, (2, 3, 0, 1), (0, 1, 2, 3))):
         ir.store("out", 32 * i, limb)
-
-
-def operation(f: PrimeField, name: str) -> None:
-    function = {"product": f.mul, "sum": f.add, "difference": f.sub}[name]
-    f.store("out", function(f.load("a"), f.load("b")))
