@@ -1,4 +1,4 @@
-# The curves of the file KUMMER_CURVES: see docs/curves.md. CURVES gets "symbol name oid" of each.
+# The curves of the file KUMMER_CURVES: see docs/curves.md.
 set(KUMMER_CURVES "" CACHE FILEPATH "A file of more curves to build")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${KUMMER_CURVES})
 
@@ -13,8 +13,11 @@ if(failed)
   message(FATAL_ERROR " ${faults}")
 endif()
 string(REGEX MATCHALL "[^\n]+" curves "${curves}")
-set_property(GLOBAL PROPERTY KUMMER_FILE_CURVES "${curves}")
+set_property(GLOBAL PROPERTY KUMMER_FILE_CURVES "${curves}") # each is "symbol name oid"
 if(NOT curves)
+  if(KUMMER_CURVES)
+    message(WARNING "${KUMMER_CURVES} has no curves")
+  endif()
   return()
 endif()
 

@@ -106,7 +106,7 @@ def _sections(path: Path) -> dict[str, Mapping[str, str]]:
     parser.read_file(map(str.strip, text.split("\n")), path.name)
     names = parser.sections()
     require(len(names) <= MOST_CURVES, f"it has {len(names)} curves, and the most is {MOST_CURVES}")
-    return {name: parser[name] for name in names}
+    return {name: {key: x.strip("\"'") for key, x in parser[name].items()} for name in names}
 
 
 def read(path: Path | str | None) -> list[Curve]:

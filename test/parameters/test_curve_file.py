@@ -56,9 +56,10 @@ def test_the_example_has_its_known_answer():
         M383.replace("2^383 - 187", "2**383 \N{MINUS SIGN} 0xbb"),
         M383.replace("2^383 - 187", str(2**383 - 187)),
         M383.replace("\n", "  ; 100% mine\n").replace("[M383]", "[ M383 ]"),
+        M383.replace("2^383 - 187", '"2^383 - 187"'),
         M383.replace("\nbase", "\n    base").rstrip(),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_spelling_gives_the_same_curve(read, text):
     assert read(text) == [ROW]
@@ -102,7 +103,7 @@ def test_a_built_in_curve_is_sound(read, row):
         ("1.3.6.1.4.1.32473.1", "1.3.101.112", "taken by Ed25519"),
         ("1.3.6.1.4.1.32473.1", "1.3.101.0112", "not an OID"),
         ("1.3.6.1.4.1.32473.1", "1.40.1", "not an OID"),
-        ("1.3.6.1.4.1.32473.1", '1.3.6"', "not an OID"),
+        ("1.3.6.1.4.1.32473.1", '1.3"6', "not an OID"),
     ],
     ids=lambda text: text[:30],
 )

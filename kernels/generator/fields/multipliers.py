@@ -12,7 +12,7 @@ from .field import Element
 from .limbs import Columns, LimbField, Pair, antidiagonal
 
 KARATSUBA_LIMBS = 8  # with fewer, its additions cost more than the products that it saves
-MOST_SHIFTS = 4  # with more, a sum of shifts costs more than a product's two halves
+MOST_SHIFTS = 4  # with more, a sum of shifts costs more than two products
 
 
 class WholeProducts(LimbField):
@@ -56,6 +56,14 @@ class Scalar64(WholeProducts):
             return self.pairs(a, b, k) + high if k < self.n else []
 
         return self.columns(wrapped)
+
+    def pieces(self, column: Value, factor: int, onto: Value) -> tuple[Value, Value]:
+        """A wrap that would need many shifts multiplies each of the column's two words."""
+        if factor.bit_count() <= MOST_SHIFTS:
+            return super().pieces(column, factor, onto)
+        ir = self.ir
+        low = ir.mul(ir.low_bits(column, 64), ir.constant(factor))
+        return low, ir.mul(ir.shift_right(column, 64), ir.constant(factor << 64 - self.radix))
 
     def fold(self, column: Columns) -> Element:
         a = super().fold(column)
