@@ -14,7 +14,7 @@ from itertools import permutations
 from ...c_text import split, word_count
 from ...formulas.combs import window_bits, window_count
 from ...formulas.lane_combs import odd_multiples
-from ...primes import square_root as square_root
+from ...primes import square_root
 from ...rows import KummerLine, MontgomeryCurve, Prime
 from ...table import GROUPS
 
