@@ -147,10 +147,14 @@ class MersenneRing(_OnWords):
     def is_reduced(self, words: Words) -> Mask:
         return words.is_below(f"{self.name}_is_reduced", P)
 
+    def is_one(self, a: Residue) -> Mask:
+        """Only 0 has a second form."""
+        return a.is_one_of(f"{self.name}_is_one", 1)
+
     def inverse(self, a: Residue) -> Residue:
         """It checks itself. FourQ's formulas are complete, so a divisor of 0 is a fault too."""
         inverse = self.at(self.powers.inverse(a).at)
-        (inverse * a).is_one_of(f"{self.name}_is_one", 1).require("FAULT")
+        self.is_one(inverse * a).require("FAULT")
         return inverse
 
     def divide(self, a: Residue, b: Residue) -> Residue:

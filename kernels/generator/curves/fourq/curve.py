@@ -184,7 +184,8 @@ class FourQInLanes(FourQ):
     def decode_lanes(self, each_key: EachKey) -> Array[XY]:
         """encoding.lift(), with its powers side by side."""
         op, field, base, lanes = self.op, self.field, self.field.base, self.lanes
-        ys, equations = Array[Residue](op, lanes), Array[Equation](op, lanes)
+        ys, ws = Array[Residue](op, lanes), Array[Residue](op, lanes)
+        equations = Array[Equation](op, lanes)
         points, powers = Array[XY](op, lanes), Powers(op, IFMA_X8)
         limbs = Words.new(op, "limbs", LIMBS.limbs * lanes)
         with op.shared("decode"):
@@ -195,11 +196,12 @@ class FourQInLanes(FourQ):
             roots = powers.root(limbs, self.wide.one)
             with op.loop(lanes) as lane:
                 root = base.from_limbs(roots.at.at(lane, 8), lanes)
-                base.to_limbs(limbs.at.at(lane, 8), equations[lane].radicand(field, root), lanes)
+                ws[lane] = w = equations[lane].radicand(field, root)
+                base.to_limbs(limbs.at.at(lane, 8), w, lanes)
             roots = powers.inverse_root(limbs)
             with each_key() as (lane, _):
                 root = base.from_limbs(roots.at.at(lane, 8), lanes)
-                x, is_on_curve = equations[lane].solve(field, root)
+                x, is_on_curve = equations[lane].solve(field, ws[lane], root)
                 is_on_curve.require("NOT_ON_CURVE")
                 points[lane] = x, ys[lane]
         return points

@@ -65,12 +65,11 @@ class Equation(NamedTuple):
         a.assign(t)
         return (t + t) * field.norm(self.v)
 
-    def solve(self, field: QuadraticRing, inverse_root: Residue) -> tuple[Residue, Mask]:
-        """From 1 / sqrt(2tm) to x or -x. Only the equation itself decides whether there is one."""
-        x = field.scaled(self.numerator, inverse_root)
-        left, times_i = x * x * self.v, x * Element(0, 1).in_words
-        is_solution = left.equals(self.u)
-        return is_solution.select(x, times_i), is_solution | (left + self.u).is_zero()
+    def solve(self, field: QuadraticRing, w: Residue, power: Residue) -> tuple[Residue, Mask]:
+        """From w = 2tm and 1 / sqrt(+-w) to x or -x. Only the equation says whether there is one."""
+        x = field.scaled(self.numerator, power)
+        x = field.base.is_one(w * power * power).select(x, x * Element(0, 1).in_words)
+        return x, (x * x * self.v).equals(self.u)
 
 
 def lift(field: QuadraticRing, y: Residue) -> tuple[Residue, Mask]:
@@ -78,8 +77,8 @@ def lift(field: QuadraticRing, y: Residue) -> tuple[Residue, Mask]:
     base = field.base
     with field.op.shared("lift"):
         equation, norm = Equation.of(field, y)
-        radicand = equation.radicand(field, base.at(base.powers.root(norm, base.constant(1)).at))
-        return equation.solve(field, base.at(base.powers.inverse_root(radicand).at))
+        w = equation.radicand(field, base.at(base.powers.root(norm, base.constant(1)).at))
+        return equation.solve(field, w, base.at(base.powers.inverse_root(w).at))
 
 
 def with_sign(x: Residue, y: Residue, key: Words) -> Residue:
