@@ -64,7 +64,13 @@ class FourQ(Curve[XY], FullPoints):
         return q, self.points.coordinate(q, 0).is_zero()
 
     def has_small_order(self, point: XY) -> Mask:
-        return self.cleared(point)[1]
+        """Whether [32]P and [4]P have the same y^2, so that [56]P or [72]P is the neutral point."""
+        points = self.points
+        with self.op.shared("has_small_order"):
+            points.double(four := points.from_affine(*point), 2)
+            points.double(thirty_two := points.copy(four), 3)
+            (_, _, h, f), (_, _, other_h, other_f) = map(points.coordinates, (four, thirty_two))
+            return (h * other_f).squared().equals((other_h * f).squared())
 
     def encode(self, point: Affine, is_public_key: bool) -> tuple[Words, Mask]:
         """A public key needs x and y, and a secret only y."""

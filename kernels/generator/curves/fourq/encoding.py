@@ -66,7 +66,7 @@ class Equation(NamedTuple):
         return (t + t) * field.norm(self.v)
 
     def solve(self, field: QuadraticRing, w: Residue, power: Residue) -> tuple[Residue, Mask]:
-        """From w = 2tm and 1 / sqrt(+-w) to x or -x. Only the equation says whether there is one."""
+        """From w = 2tm and 1 / sqrt(+-w) to x or -x. Only the equation says if there is one."""
         x = field.scaled(self.numerator, power)
         x = field.base.is_one(w * power * power).select(x, x * Element(0, 1).in_words)
         return x, (x * x * self.v).equals(self.u)
