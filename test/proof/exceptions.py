@@ -19,7 +19,6 @@ EXCEPTIONS = {
         ),
         "it is a step of a division, whose quotient is multiplied back and checked",
     ),
-    "kummer_divsteps*_avx2": "its steps work on packed bits, and are not polynomials",
 }
 
 

@@ -5,7 +5,7 @@ Those go through from_limbs and reduce, and the quotient is then multiplied back
 
 from __future__ import annotations
 
-from ..contract import Buffer, Contract, InPlace, Input, Loop, Output, Unclaimed
+from ..contract import Buffer, Contract, Input, Loop, Output, Unclaimed
 from ..fields import prime_field
 from ..terms import COUNT, Public
 from . import routines
@@ -50,16 +50,3 @@ def transform(prime: str) -> Contract:
 @routines(rf"kummer_(\w+)_apply_sign(\d+)_{ON_WORDS}")
 def apply_sign(prime: str, limbs: str) -> Contract:
     return _safety_only(prime, _table(int(limbs)))
-
-
-@routines(r"kummer_divsteps(\d+)_avx2")
-def divsteps(halves: str) -> Contract:
-    """`x` is f, g, d and e, as [limb][number], with two halves to a limb."""
-    return Contract(
-        serves=[curve.row.name for curve in CURVES.values()],
-        field=prime_field(3),
-        arguments=[InPlace("x", 32 * -(-int(halves) // 2)), Input("negated_inverse", 8), COUNT],
-        result=lambda lane: [],
-        start=lambda case: [],
-        loops=[Loop(COUNT, lambda case, nothing: nothing)],
-    )
