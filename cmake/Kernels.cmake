@@ -1,4 +1,4 @@
-# How a family of curves adds its sources, written and generated, to the kernels.
+# How the kernels' sources are generated, and join the library.
 
 option(KUMMER_ASSEMBLY "Use the tuned kernels where the target is x86-64 or aarch64" ON)
 option(KUMMER_EMULATE "For tests: run the IFMA level on AVX-512F, through x86/emulate.inc" OFF)
@@ -36,47 +36,6 @@ elseif(KUMMER_ASSEMBLY AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$"
   enable_language(ASM)
 endif()
 
-# What every generated routine depends on.
-set(KUMMER_COMPILER stages/*.py ir/*.py fields/*.py formulas/*.py targets/*.py targets/*.json)
-
-# kummer_generate([PACKAGE folder] MODULE name OUTPUT file... [ARGUMENTS word...] [DEPENDS glob...])
-# Runs `python -m generator.name DIRECTORY word...`, and sets GENERATED to the files' paths.
-# Globs are relative to kernels/generator; the table is always a dependency. PACKAGE names the
-# caller's own folder, if the module is there and not in the generator.
-function(kummer_generate)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "PACKAGE;MODULE" "OUTPUT;ARGUMENTS;DEPENDS")
-  list(APPEND arg_DEPENDS table.py rows.py c_text.py)
-  list(TRANSFORM arg_DEPENDS PREPEND "${KUMMER_KERNELS_DIR}/generator/")
-  if(arg_PACKAGE)
-    list(APPEND arg_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*.py")
-  else()
-    set(arg_PACKAGE generator)
-  endif()
-  file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ${arg_DEPENDS})
-  list(TRANSFORM arg_OUTPUT PREPEND "${KUMMER_GENERATED_DIR}/")
-  add_custom_command(
-    OUTPUT ${arg_OUTPUT}
-    COMMAND "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_SOURCE_DIR}/bench" "${Python3_EXECUTABLE}"
-            -B -m ${arg_PACKAGE}.${arg_MODULE} "${KUMMER_GENERATED_DIR}" ${arg_ARGUMENTS}
-    WORKING_DIRECTORY "${KUMMER_KERNELS_DIR}"
-    DEPENDS ${inputs}
-    VERBATIM)
-  set(GENERATED ${arg_OUTPUT} PARENT_SCOPE)
-endfunction()
-
-# kummer_generate_assembly(stem MODULE name [ARGUMENTS word...] [DEPENDS glob...]) is the same for
-# the target's assembly, if it has any. The architecture is the last word.
-function(kummer_generate_assembly stem)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" MODULE "ARGUMENTS;DEPENDS")
-  set(GENERATED "")
-  if(KUMMER_ARCHITECTURE)
-    kummer_generate(MODULE ${arg_MODULE} ARGUMENTS ${arg_ARGUMENTS} ${KUMMER_ARCHITECTURE}
-                    OUTPUT ${stem}_${KUMMER_ARCHITECTURE}.${KUMMER_ASSEMBLY_SUFFIX}
-                    DEPENDS ${arg_DEPENDS})
-  endif()
-  set(GENERATED ${GENERATED} PARENT_SCOPE)
-endfunction()
-
 set(KUMMER_GENERATOR "${CMAKE_COMMAND}" -E env
     "PYTHONPATH=${KUMMER_KERNELS_DIR}:${PROJECT_SOURCE_DIR}/bench" "${Python3_EXECUTABLE}" -B
     -m generator "--architecture=${KUMMER_ARCHITECTURE}")
@@ -91,16 +50,11 @@ function(kummer_generate_table)
   set(GENERATED ${outputs} PARENT_SCOPE)
 endfunction()
 
-# kummer_generate_units(module folder...) is for each unit of that Python module. They depend on
-# the compiler, on these folders of the generator, and on the Python beside the caller.
-function(kummer_generate_units module)
-  set(folders . curves operations fields formulas stages ir targets targets/x86 targets/aarch64
-              ${ARGN})
-  list(TRANSFORM folders PREPEND "${KUMMER_KERNELS_DIR}/generator/")
-  list(TRANSFORM folders APPEND /*.py OUTPUT_VARIABLE code)
-  list(TRANSFORM folders APPEND /*.json OUTPUT_VARIABLE data)
-  file(GLOB inputs CONFIGURE_DEPENDS ${code} ${data} *.py)
-  set(command ${KUMMER_GENERATOR} "--family=${module}" "${KUMMER_GENERATED_DIR}")
+# kummer_generate_units([--family=module]...) is for the library's units, or for those modules'.
+function(kummer_generate_units)
+  file(GLOB_RECURSE inputs CONFIGURE_DEPENDS "${KUMMER_KERNELS_DIR}/generator/*.py"
+       "${KUMMER_KERNELS_DIR}/generator/*.json" *.py)
+  set(command ${KUMMER_GENERATOR} ${ARGN} "${KUMMER_GENERATED_DIR}")
   execute_process(COMMAND ${command} --list OUTPUT_VARIABLE units COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCHALL "[^ \n]+" units "${units}")
   set(generated "")

@@ -24,12 +24,10 @@ set_target_properties(kummer_kernels kummer_library PROPERTIES LINKER_LANGUAGE C
 kummer_generate_table()
 add_custom_target(kummer_table DEPENDS ${GENERATED})
 kummer_add_family(core algorithm.c backend.c batch.c choice.c cpu.c declassify.c dispatch.c
-                  divide.c modular.c verify_batch.c wipe.c x86/divsteps.asm x86/wipe.asm
-                  aarch64/wipe.S ${GENERATED})
+                  verify_batch.c wipe.c x86/wipe.asm aarch64/wipe.S eddsa/combs.c eddsa/domain.c
+                  eddsa/fraction.c eddsa/verify.c ${GENERATED})
+kummer_generate_units()
+kummer_add_family(generated ${GENERATED})
 
-add_subdirectory(prime)
-add_subdirectory(eddsa)
-add_subdirectory(binary)
-add_subdirectory(fourq)
 add_subdirectory(from_file)
 add_subdirectory(gauge)

@@ -13,17 +13,6 @@ typedef struct kummer_batch {
     const uint8_t *peers; /* NULL for public keys */
 } kummer_batch;
 
-/* A single call. Its first item is its last, so the sizes do not matter. */
-static inline kummer_batch batch_of_one(uint8_t *output, kummer_status *status,
-                                        const uint8_t *private_key, const uint8_t *peer)
-{
-    return (kummer_batch){.count = 1,
-                          .outputs = output,
-                          .statuses = status,
-                          .private_keys = private_key,
-                          .peers = peer};
-}
-
 /* The items from `first` on, but no more than `most` of them. */
 static inline kummer_batch batch_part(const kummer_batch *whole, size_t first, size_t most)
 {

@@ -135,14 +135,11 @@ kummer_status kummer_verify_plain_once_vartime(const kummer_algorithm *scheme,
     return kernel->verify_once_vartime(kernel, public_key, signature.bytes, message, hash);
 }
 
-/* A kernel that runs two ladders or walks at once is the closest to a prepared key's speed. */
 unsigned kummer_verifications_before_preparing(const kummer_algorithm *scheme)
 {
     const kummer_kernel *kernel = kummer_choose(scheme, KUMMER_VERIFY_ONCE, 1);
 
-    if (kernel == NULL)
-        return 0;
-    return cpu_has(kernel->needs, scheme == &kummer_ed448 ? CPU_WIDE_IFMA : CPU_IFMA) ? 3 : 1;
+    return kernel != NULL ? kernel->verifications_before_preparing : 0;
 }
 
 kummer_status kummer_point_multiply(const kummer_algorithm *group, uint8_t *product,

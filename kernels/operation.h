@@ -2,7 +2,6 @@
 #ifndef KUMMER_OPERATION_H
 #define KUMMER_OPERATION_H
 
-#include "modular.h"
 #include "kernel.h"
 #include "portable.h"
 

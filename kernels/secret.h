@@ -17,11 +17,6 @@ static inline uint64_t ct_mask(uint64_t bit)
     return ct_barrier(0 - bit);
 }
 
-static inline uint64_t ct_mask_if_zero(uint64_t value)
-{
-    return ct_mask((~value & (value - 1)) >> 63);
-}
-
 static inline uint64_t ct_select(uint64_t mask, uint64_t if_set, uint64_t if_clear)
 {
     return if_clear ^ (mask & (if_set ^ if_clear));

@@ -29,4 +29,4 @@ def unit(architecture: str) -> Unit:
 
 
 def units(architecture: str) -> dict[str, Callable[[], Unit]]:
-    return {"mulx_ladders": partial(unit, architecture)}
+    return {"mulx_ladders": partial(unit, architecture)} if architecture == "x86" else {}

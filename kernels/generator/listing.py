@@ -1,8 +1,4 @@
-"""Prints the portable routines' IR as JSON, for the prover.
-
-python -m generator.listing             the names
-python -m generator.listing NAME...     those programs
-"""
+"""A portable stage's program as plain data, for the prover."""
 
 from __future__ import annotations
 
@@ -50,9 +46,3 @@ def listing(program: Program) -> dict[str, object]:
         "constants": [entry(value) for value in list(numbers) if value.op == "constant"],
         "blocks": blocks,
     }
-
-
-if __name__ == "__main__":
-    known, names = {stage.name: stage for stage in stages("")}, sys.argv[1:]
-    programs = [listing(known[name].trace(settings_of(name))) for name in names]
-    json.dump(programs or list(known), sys.stdout)
