@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from generator.c_text import split
-from generator.curves.binary import bitsliced
-from generator.curves.binary import unit as product
 from generator.curves.binary.curve import Arguments, BinaryCurve
 from generator.curves.binary.kernels import avx2, avx512, kernel
 from generator.curves.binary.weierstrass import Row
+from generator.families import binary as product
 from generator.fields.binary import ELEMENT_BYTES, ELEMENT_WORDS, Binary
 from generator.fields.binary_ring import Plan
 from generator.fields.residues import Projective, Residue
+from generator.operations import bitsliced
 from generator.operations.entry import members
 from generator.operations.exchange import public_key, shared_secret
 from generator.rows import BinaryKummerLine

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from functools import partial
 
 from generator.curves.fourq import recoding, stages
-from generator.curves.fourq import unit as product
 from generator.curves.fourq.affine import ROW
 from generator.curves.fourq.curve import MASK_BITS, XY, FourQ
 from generator.curves.fourq.entries import IMAGES
@@ -18,6 +17,7 @@ from generator.curves.fourq.kernels import KERNELS
 from generator.curves.fourq.lattice import FACTOR
 from generator.curves.fourq.points import ENTRIES, PackedPoints
 from generator.curves.fourq.tables import HALF
+from generator.families import fourq as product
 from generator.fields.residues import Projective
 from generator.operations.entry import members
 from generator.operations.exchange import shared_secret

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from generator.curves.prime import unit as product
 from generator.curves.prime.curve import PrimeCurve
 from generator.curves.prime.edwards import curves_over
 from generator.curves.prime.kernels import kernels, mulx
+from generator.families import prime as product
 from generator.operations.entry import members
 from generator.operations.exchange import shared_secret
 from generator.stages.unit import Unit

@@ -6,8 +6,8 @@ import argparse
 from pathlib import Path
 
 from . import registry
+from .families import FAMILIES, units
 from .targets.architectures import ARCHITECTURES
-from .units import FAMILIES, units
 
 parser = argparse.ArgumentParser(prog="python -m generator", description=__doc__)
 parser.add_argument("--architecture", choices=["", *ARCHITECTURES], default="")

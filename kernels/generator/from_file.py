@@ -12,8 +12,8 @@ from functools import cache, partial
 from pathlib import Path
 
 from . import curve_file, registry
-from . import units as built_in
-from .curves.prime.unit import add_group
+from . import families as built_in
+from .families.prime import add_group
 from .soundness import Curve
 from .stages.unit import Unit
 from .table import EDDSA

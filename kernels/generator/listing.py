@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-import json
-import sys
-
 from .ir.program import Program, Value
-from .targets.tuned import settings_of
-from .units import stages
 
 
 def listing(program: Program) -> dict[str, object]:

@@ -5,7 +5,7 @@ import pytest
 from generator.curves.prime import stages
 from generator.curves.prime.edwards import curves_over
 from generator.curves.prime.kernels import kernels
-from generator.curves.prime.unit import PRIMES
+from generator.families.prime import PRIMES
 from proof.contracts import contract_of
 
 pytestmark = pytest.mark.any_openssl

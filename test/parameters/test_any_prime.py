@@ -12,7 +12,7 @@ import pytest
 from generator import curve_file
 from generator.curves.prime import stages
 from generator.curves.prime.kernels import field, kernels, named
-from generator.curves.prime.unit import add_group
+from generator.families.prime import add_group
 from generator.fields.prime import PrimeRing
 from generator.formulas.combs import window_bits
 from generator.formulas.ladders import SMALL_BITS

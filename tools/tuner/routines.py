@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 
+from generator.families import stages
 from generator.ir.program import Program
 from generator.stages.stage import Stage
 from generator.targets.machine import Tuning
 from generator.targets.tuned import Settings
-from generator.units import stages
 
 Choices = Mapping[str, Sequence[int]]
 SCHEDULES: Choices = {

@@ -10,10 +10,10 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cache, reduce
 from typing import Any
 
+from generator.families import stages
 from generator.listing import listing
 from generator.stages.stage import Stage
 from generator.targets.tuned import settings_of
-from generator.units import stages
 
 from .. import terms
 from ..refusal import Refusal

@@ -1,14 +1,14 @@
-"""Finds the units that the table needs. Each family's unit.py has a function units()."""
+"""Each family of curves has a module here, whose units() gives its kernels their operations."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib import import_module
 
-from .stages.stage import Stage
-from .stages.unit import Unit
+from ..stages.stage import Stage
+from ..stages.unit import Unit
 
-FAMILIES = [f"generator.curves.{name}.unit" for name in ("prime", "eddsa", "binary", "fourq")]
+FAMILIES = [f"generator.families.{name}" for name in ("prime", "eddsa", "binary", "fourq")]
 Units = Mapping[str, Callable[[], Unit]]  # by name, each made only if it is wanted
 
 

@@ -5,21 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from ...c_text import split, word_count
-from ...operations import batches, signing
-from ...operations.entry import Entry, members
-from ...rows import EdDSA
-from ...stages.function import name_of
-from ...stages.kernel import Kernel
-from ...stages.memory import Constant, Pointer
-from ...stages.operation import Operation
-from ...stages.unit import Members, Unit
-from ...table import EDDSA
-from ..prime import unit as prime
-from . import operations, stages
-from .curve import key_tables
-from .scheme import Eddsa, constants
-from .stages import ADD, DOUBLE
+from ..c_text import split, word_count
+from ..curves.eddsa import stages
+from ..curves.eddsa.curve import key_tables
+from ..curves.eddsa.scheme import Eddsa, constants
+from ..curves.eddsa.stages import ADD, DOUBLE
+from ..operations import batches, signing
+from ..operations import eddsa as operations
+from ..operations.entry import Entry, members
+from ..rows import EdDSA
+from ..stages.function import name_of
+from ..stages.kernel import Kernel
+from ..stages.memory import Constant, Pointer
+from ..stages.operation import Operation
+from ..stages.unit import Members, Unit
+from ..table import EDDSA
+from . import prime
 
 
 def _operation(row: EdDSA, kernel: Kernel, entry: Entry) -> Operation:

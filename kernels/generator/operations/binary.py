@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from ...fields.residues import Projective, Residue
-from ...operations.batches import MOST_ITEMS, PEERS, SharedDivision, run, scalars
-from ...operations.entry import entry
-from ...stages.memory import Count, Pointer
-from ...stages.values import Array
-from ..curve import Products
-from .curve import BinaryCurve
-from .kernels import gfni
+from ..curves.binary.curve import BinaryCurve
+from ..curves.binary.kernels import gfni
+from ..curves.curve import Products
+from ..fields.residues import Projective, Residue
+from ..stages.memory import Count, Pointer
+from ..stages.values import Array
+from .batches import MOST_ITEMS, PEERS, SharedDivision, run, scalars
+from .entry import entry
 
 
 class InBatches(BinaryCurve):

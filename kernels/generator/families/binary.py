@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from ...operations import batches, exchange, points
-from ...operations.entry import members
-from ...rows import BinaryEdwardsCurve, BinaryKummerLine
-from ...stages.kernel import Kernel
-from ...stages.unit import Members, Unit
-from ...table import GF251, GROUPS
-from ...targets.c import PORTABLE_SLICES
-from . import bitsliced
-from .batches import InBatches, shared_secret_batch
-from .kernels import KERNELS, icelake, kernel, portable
-from .points import BinaryPoints
-from .weierstrass import Row
+from ..curves.binary.kernels import KERNELS, icelake, kernel, portable
+from ..curves.binary.points import BinaryPoints
+from ..curves.binary.weierstrass import Row
+from ..operations import batches, bitsliced, exchange, points
+from ..operations.binary import InBatches, shared_secret_batch
+from ..operations.entry import members
+from ..rows import BinaryEdwardsCurve, BinaryKummerLine
+from ..stages.kernel import Kernel
+from ..stages.unit import Members, Unit
+from ..table import GF251, GROUPS
+from ..targets.c import PORTABLE_SLICES
 
 CURVES = [row for row in GROUPS if isinstance(row, BinaryKummerLine | BinaryEdwardsCurve)]
 BITSLICED = kernel("bbk251_128", "ANY", PORTABLE_SLICES, portable)

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from ...operations import batches, exchange, fourq, points, signing
-from ...operations.entry import members
-from ...rows import Signature
-from ...stages.kernel import Kernel
-from ...stages.unit import Members, Unit
-from ...table import SIGNATURES
-from .affine import ROW
-from .curve import FourQ, FourQInLanes
-from .kernels import KERNELS
-from .schnorrq import SchnorrQ
+from ..curves.fourq.affine import ROW
+from ..curves.fourq.curve import FourQ, FourQInLanes
+from ..curves.fourq.kernels import KERNELS
+from ..curves.fourq.schnorrq import SchnorrQ
+from ..operations import batches, exchange, fourq, points, signing
+from ..operations.entry import members
+from ..rows import Signature
+from ..stages.kernel import Kernel
+from ..stages.unit import Members, Unit
+from ..table import SIGNATURES
 
 
 def _operations(kernel: Kernel) -> Members:

@@ -10,24 +10,24 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 
-from ...fields.binary import ELEMENT_BITS, ELEMENT_WORDS, wrap_of
-from ...fields.residues import Projective
-from ...formulas import slices
-from ...formulas.slices import BLOCK
-from ...ir.program import Program
-from ...operations.batches import OUTPUTS, PEERS, PRIVATE_KEYS, SharedDivision
-from ...operations.entry import Entry, entry, members
-from ...operations.exchange import deliver
-from ...stages.function import Function
-from ...stages.kernel import Kernel
-from ...stages.memory import Count, Pointer
-from ...stages.operation import Operation
-from ...stages.stage import Stage
-from ...stages.unit import Members
-from ...stages.values import Words
-from ...targets.tuned import Settings
-from .curve import BinaryCurve
-from .weierstrass import Row
+from ..curves.binary.curve import BinaryCurve
+from ..curves.binary.weierstrass import Row
+from ..fields.binary import ELEMENT_BITS, ELEMENT_WORDS, wrap_of
+from ..fields.residues import Projective
+from ..formulas import slices
+from ..formulas.slices import BLOCK
+from ..ir.program import Program
+from ..stages.function import Function
+from ..stages.kernel import Kernel
+from ..stages.memory import Count, Pointer
+from ..stages.operation import Operation
+from ..stages.stage import Stage
+from ..stages.unit import Members
+from ..stages.values import Words
+from ..targets.tuned import Settings
+from .batches import OUTPUTS, PEERS, PRIVATE_KEYS, SharedDivision
+from .entry import Entry, entry, members
+from .exchange import deliver
 
 FEWEST_ITEMS = 52  # a pass costs as much as this many portable ladders
 SHARING = 64  # so many items share a division

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import nullcontext
 
-from ...fields.residues import Projective, Residue
-from ...ir.program import Program, Value
-from ...operations.batches import SharedDivision
-from ...operations.entry import entry
-from ...operations.signing import HASH, PUBLIC_KEY, challenge_parts, digest
-from ...stages.memory import Count, Pointer
-from ...stages.values import Mask, Words
-from ..comb_across import PointInLimbs
-from . import once, stages, tables
-from .scheme import Eddsa
+from ..curves.comb_across import PointInLimbs
+from ..curves.eddsa import once, stages, tables
+from ..curves.eddsa.scheme import Eddsa
+from ..fields.residues import Projective, Residue
+from ..ir.program import Program, Value
+from ..stages.memory import Count, Pointer
+from ..stages.values import Mask, Words
+from .batches import SharedDivision
+from .entry import entry
+from .signing import HASH, PUBLIC_KEY, challenge_parts, digest
 
 SCALARS = "const eddsa_scalars *scalars"
 

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from ...ir.program import BoundError
-from ...operations import batches, exchange, points, qdsa, signing
-from ...operations.entry import members
-from ...rows import KummerLine, Prime, Signature
-from ...stages.kernel import Kernel
-from ...stages.unit import Members, Unit
-from ...table import GROUPS, SIGNATURES
-from . import stages
-from .curve import PrimeCurve
-from .edwards import Curve, curves_over
-from .kernels import kernels
-from .legendre import Legendre
-from .qdsa import Qdsa
+from ..curves.prime import stages
+from ..curves.prime.curve import PrimeCurve
+from ..curves.prime.edwards import Curve, curves_over
+from ..curves.prime.kernels import kernels
+from ..curves.prime.legendre import Legendre
+from ..curves.prime.qdsa import Qdsa
+from ..ir.program import BoundError
+from ..operations import batches, exchange, points, qdsa, signing
+from ..operations.entry import members
+from ..rows import KummerLine, Prime, Signature
+from ..stages.kernel import Kernel
+from ..stages.unit import Members, Unit
+from ..table import GROUPS, SIGNATURES
 
 PRIMES = {g.field.name: g.field for g in GROUPS if isinstance(g.field, Prime)}
 
