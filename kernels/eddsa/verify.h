@@ -45,7 +45,7 @@ typedef struct eddsa_routines {
     eddsa_rounds *double_and_add[EDDSA_MOST_COMBS + 1], *two_double_and_add[EDDSA_MOST_COMBS];
     bool has_two_ladders;
 
-    /* generator/curves/eddsa/operations.py has these. Only the first three serve a batch. */
+    /* generator/operations/eddsa.py has these. Only the first three serve a batch. */
     kummer_status (*read_scalars)(eddsa_scalars *scalars, const uint8_t *public_key,
                                   const uint8_t *signature, kummer_span message,
                                   const kummer_hash *hash);
