@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from generator import curve_file
 from generator.table import GROUP
 from support.build import ROOT
 
@@ -166,6 +167,9 @@ def test_a_damaged_state_is_named_and_left_alone(checkout, damage):
         ("p2519 90-80", "FIRST-LAST"),
         ("p2519 2-1000000000", "from 1 to 10000"),
         ("gf251 0-5", "from 1 to 16777215"),
+        ("gf251 5 --curves mine.ini", "takes no binary line"),
+        ("2^64-59 5 --curves mine.ini", "m from 210 to 521"),
+        ("2^448-2^224-1 90-80", "FIRST-LAST"),
         ("gf251 5 --b2 3", "takes no --b2"),
         ("p2519 81 --jobs 0", "from 1 to 1024"),
         ("p2519 81 --shard 0/4", "I from 1 to N"),
@@ -191,3 +195,26 @@ def test_bkl251_has_the_least_constant(checkout):
     command = checkout.command("search", "gf251", "1-0xFFFF", "--first")
     found = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert re.findall(r" b=(\w+)", found) == ["0x2387"]
+
+
+def test_sections_join_a_file_of_curves(checkout):
+    """A line that the file has already, or cannot hold, is left out."""
+    file = checkout.directory / "mine.ini"
+    for a2, b2 in ("81", "20"), ("101", "61"), ("81", "20"):
+        result = checkout("search", "2^251 - 9", a2, "--b2", b2, "--curves", file)
+        with file.open("a") as appended:
+            appended.write(result.text)
+    assert result.text == "" and "left out: the name is taken" in result.stderr
+    rows = curve_file.read(file)
+    assert [(row.name, row.tls_id) for row in rows] == [
+        ("KL2519-81-20", 0xFE00),
+        ("KL2519-101-61", 0xFE01),
+    ]
+    assert rows[0].trace == GROUP["KL2519"].trace
+    assert "KL2519-101-61" in checkout("audit", "--curves", file, "kl2519-101-61").text
+    result = checkout("search", "p25519", "82", "--b2", "77", "--curves", file)
+    assert result.text == "" and "left out: the cofactor is 12" in result.stderr
+
+
+def test_a_prime_that_is_1_mod_8_has_lines(checkout):
+    assert lines(checkout("search", "2^64-95", "2-45", "--cofactor", "16"))
