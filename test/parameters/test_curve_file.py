@@ -177,19 +177,19 @@ def test_a_supersingular_curve_is_refused():
         soundness.check(replace(row, base=Montgomery(row).affine(Montgomery(row).ladder(4, 2))))
 
 
-@pytest.mark.parametrize("c", [3, 5, 15, 33])  # p = 5, 3, 1 and 7 mod 8
-def test_every_curve_has_an_edwards_form(c):
+@pytest.mark.parametrize(("c", "depth"), [(3, 2), (5, 1), (47, 4), (33, 1)])  # p = 5, 3, 1, 7 mod 8
+def test_every_curve_has_an_edwards_form(c, depth):
     """Over a prime so small that points can be counted."""
     prime, p, isogenies = Prime("p", 10, c), 1024 - c, set()
     signs = [0] + [1 if is_square(x, p) else -1 for x in range(1, p)]
-    for k in range(3, 200):
+    for k in range(3, p // 2):
         common = {"name": "", "tls_id": 0, "field": prime, "twist_cofactor": 0}
         mu = k * k * pow(k * k - 1, -1, p)
         for a, b in (k, 1), (-mu - 1, mu):
             trace = sum(signs[x * (x * x + a * x + b) % p] for x in range(p))
             for points in p + 1 - trace, p + 1 + trace:
                 order = points // (points & -points)
-                if not is_prime(order) or order < 50 or (2 * p + 2 - points) % 32 == 0:
+                if not is_prime(order) or order < 50:
                     continue
                 common |= {"trace": p + 1 - points, "cofactor": points // order, "base": 0}
                 line = (
@@ -210,4 +210,4 @@ def test_every_curve_has_an_edwards_form(c):
                     x = y = e * y[0] ** 2 + f * y[1] ** 2, g * y[0] ** 2 + h * y[1] ** 2
                 assert line.affine(x) == line.affine(line.ladder(6, base))
                 isogenies.add(len(form.maps))
-    assert isogenies >= {0, 1, *[2] * (p % 8 == 5)}
+    assert isogenies == set(range(depth + 1))

@@ -8,7 +8,7 @@ The digits are those of [Ham12]; docs/kernels.md derives the form.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 
 from ...c_text import split, word_count
@@ -48,8 +48,9 @@ class EdwardsForm:
 
     def _candidates(self, x: Point) -> Iterator[Candidate]:
         """One serves if its Y has an X. If neither of a Montgomery curve's own forms does, it has
-        three points of order 2, like a Kummer line. If no curve 2-isogenous to it does, its twist
-        has all 16 points of order 4, and a second isogeny is needed.
+        three points of order 2, like a Kummer line. If no curve 2-isogenous to it does, it has no
+        point of order 4 and p = 1 mod 4. Then a chain of isogenies that never turns back ends at a
+        curve with one, for at least one of the three first steps.
         """
         curve = self.curve
         if isinstance(curve, KummerLine):
@@ -60,20 +61,24 @@ class EdwardsForm:
                 yield self._divide(2 - a, 2 + a), self._divide(u - x[1], u + x[1]), []
             twice_alpha = (square_root(curve.a**2 - 4, self.p) or 0) - curve.a
             branches = [(1, 0), (0, 1), (twice_alpha, 2), (2, twice_alpha)]
-        yield from (isogenous := list(self._isogenous(branches, x)))
-        for d, y, maps in isogenous:
+        neutral, *others = branches
+        yield from (chains := list(self._isogenous(neutral, permutations(others), x)))
+        for d, y, maps in chains:  # which grows
             if s := square_root(self._divide(-1, d), self.p):
-                above = self._isogenous([(1, 1), (-1, 1), (s, 1), (-s, 1)], (y, 1))
-                yield from ((e, v, first + maps) for e, v, first in above)
+                orders = [(*pair, (s, 1)) for pair in permutations([(-1, 1), (-s, 1)])]
+                found = [c for v in (y, -y) for c in self._isogenous((1, 1), orders, (v, 1))]
+                yield from (longer := [(e, v, first + maps) for e, v, first in found])
+                chains += longer[:1]
 
-    def _isogenous(self, branches: list[Point], x: Point) -> Iterator[Candidate]:
-        """`branches` are a line's neutral point and its three of order 2, as [x : z].
+    def _isogenous(
+        self, neutral: Point, orders: Iterable[Sequence[Point]], x: Point
+    ) -> Iterator[Candidate]:
+        """From a line's neutral point, and its three of order 2 in some `orders`, each as [x : z].
 
         On an Edwards curve's quotient by (X, Y) -> (-X, -Y), those are at Y^2 = 1, 0, infinity and
-        -1/d. So Y^2 is a cross-ratio, and each order of the three gives a curve.
+        -1/d. So Y^2 is a cross-ratio, and each order gives a curve.
         """
-        neutral, *others = branches
-        for zero, pole, last in permutations(others):
+        for zero, pole, last in orders:
             k, j = _det(neutral, pole), -_det(neutral, zero)
             yy = self._divide(-k * _det(x, zero), j * _det(x, pole))
             d = self._divide(j * _det(last, pole), k * _det(last, zero))
