@@ -86,24 +86,26 @@ static void make_combs(const eddsa_routines *routines, comb *own, uint8_t *digit
 /* ---- Rounds. The routines compute no address, so their Niels points are laid out in order. ----
  */
 
-/* Each lane's entry of its comb `c` at this position, and the mask that adds or subtracts it. */
-static inline void look_up(const eddsa_routines *routines, uint64_t *restrict niels, uint8_t *masks,
-                           combs *each, size_t c, size_t position)
+/* A comb's entry at this position, and the mask that adds or subtracts it. */
+static const uint64_t *entry_at(comb own, size_t position, size_t size, uint8_t *mask)
 {
-    const size_t lanes = routines->lanes, size = 4 * routines->words;
-    const uint64_t *entries[MOST_LANES];
-    size_t lane = 0;
+    const uint8_t digit = own.digits[position];
 
-    do {
-        const uint8_t digit = each[lane][c].digits[position];
+    *mask = digit / IS_POSITIVE * 0xFF;
+    return own.table + digit % IS_POSITIVE * size;
+}
 
-        masks[lane] = digit / IS_POSITIVE * 0xFF;
-        entries[lane] = each[lane][c].table + digit % IS_POSITIVE * size;
-    } while (++lane < lanes);
-    if (lanes == 1)
-        memcpy(niels, entries[0], size * sizeof *niels);
-    for (lane = 0; lane + 1 < lanes; lane += 2) {
-        const uint64_t *left = entries[lane], *right = entries[lane + 1];
+/* Those of comb `c` in each lane, side by side. */
+INLINE void look_up(uint64_t *restrict niels, uint8_t *masks, combs *each, size_t c,
+                    size_t position, size_t lanes, size_t size)
+{
+    if (lanes == 1) {
+        memcpy(niels, entry_at(each[0][c], position, size, masks), size * sizeof *niels);
+        return;
+    }
+    for (size_t lane = 0; lane < lanes; lane += 2) {
+        const uint64_t *left = entry_at(each[lane][c], position, size, &masks[lane]);
+        const uint64_t *right = entry_at(each[lane + 1][c], position, size, &masks[lane + 1]);
 
         for (size_t i = 0; i < size; i += 2) {
             const uint64_t square[2][2] = {{left[i], right[i]}, {left[i + 1], right[i + 1]}};
@@ -126,8 +128,9 @@ static void run_rounds(const eddsa_routines *routines, uint64_t *points, combs *
     eddsa_rounds *const whole_rounds =
         halves == 2 ? routines->two_double_and_add[used] : routines->double_and_add[used];
     const size_t room = whole_rounds == NULL ? used : used > 2 ? 4 * used : HALF_STREAM;
-    _Alignas(64) uint64_t niels[halves * room][4 * routines->words * routines->lanes];
-    uint8_t masks[halves * room][routines->lanes];
+    const size_t lanes = routines->lanes, size = 4 * routines->words;
+    _Alignas(64) uint64_t niels[halves * room][size * lanes];
+    uint8_t masks[halves * room][lanes];
 
     while (from > to) {
         size_t rounds = 0;
@@ -136,7 +139,7 @@ static void run_rounds(const eddsa_routines *routines, uint64_t *points, combs *
             from--;
             for (size_t c = 0; c < used; c++, next++)
                 for (size_t half = 0, at = next; half < halves; half++, at += room)
-                    look_up(routines, niels[at], masks[at], each + half, c, from);
+                    look_up(niels[at], masks[at], each + half, c, from, lanes, size);
         }
         if (whole_rounds != NULL) {
             whole_rounds(points, points, masks, niels, rounds);
@@ -197,7 +200,7 @@ __attribute__((noinline)) static void correct_parity(const eddsa_routines *routi
         each[lane][0] =
             (comb){is_even ? each[lane][0].table + offset : neutral, &subtract_first_entry};
     }
-    look_up(routines, niels, masks, each, 0, 0);
+    look_up(niels, masks, each, 0, 0, routines->lanes, 4 * routines->words);
     routines->add_only(points, points, masks, niels, 1);
 }
 

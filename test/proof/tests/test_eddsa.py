@@ -24,6 +24,16 @@ def test_the_longest_round_of_each_single_kernel(library):
     assert [why for name in names if (why := command.verdict(library, name))] == []
 
 
+def test_a_niels_point_with_another_d_is_refused(library):
+    name, scheme = "kummer_ed25519_niels_mulx", EDDSA["Ed25519"]
+    if name not in library.assembly:
+        pytest.skip("only x86-64 has it")
+    word = octets(2 * scheme.d % scheme.p, 32)[:8]
+    wrong = Library(library.image.replace(word, bytes([word[0] ^ 1]) + word[1:]))
+    assert command.verdict(library, name) is None
+    assert "not the specification's" in command.verdict(wrong, name)
+
+
 def test_a_routine_under_another_s_name_is_refused(library):
     name = next(name for name in library.assembly if "ed25519_double_add_add_" in name)
     wrong = name.replace("double_add_add", "add_double_add")

@@ -152,12 +152,13 @@ class Eddsa(Scheme):
         if self.curve.isogenous:
             self.is_canonical(key).require("NOT_CANONICAL")
         u, v = self.square_of_x(key.y * key.y)
-        if p % 4 == 3:
-            x = u * (u * v) ** ((p - 3) // 4)
-        else:  # this is a root of u / v or of -u / v, if either has one
-            x = u * (u * v) ** ((p - 5) // 8)
-            x = (x * x * v).equals(u).select(x, x * pow(2, (p - 1) // 4, p))
-        (x * x * v).equals(u).require("NOT_ON_CURVE")
+        x = u * (u * v) ** ((p - 3) // 4 if p % 4 == 3 else (p - 5) // 8)
+        square = x * x * v
+        has_root = square.equals(u)
+        if p % 4 == 1:  # x may be a root of -u / v instead
+            x = has_root.select(x, x * pow(2, (p - 1) // 4, p))
+            has_root |= (square + u).is_zero()
+        has_root.require("NOT_ON_CURVE")
         if self.curve.isogenous:
             x.is_zero().refuse("SMALL_ORDER")
         is_negated = x.canonical().bit(0) ^ self.is_odd(key)

@@ -30,12 +30,12 @@ def has_combs_in_halves(row: EdDSA, kernel: Kernel) -> bool:
 
 
 def additions_in_whole_rounds(row: EdDSA, kernel: Kernel) -> tuple[int, ...]:
-    """Which rounds get a routine of their own. Other kernels' steps are long beside a call.
+    """Which rounds get a routine of their own. Elsewhere, a call for each step costs no time.
 
     With two tables of the key, every round adds from both and from the base's. With one, the base's
     comb is half as long as the key's.
     """
-    if not kernel.packed:
+    if not kernel.packed and (kernel.name != "portable" or key_tables(row) == 2):
         return ()
     return (3,) if key_tables(row) == 2 and not has_combs_in_halves(row, kernel) else (1, 2)
 
@@ -71,7 +71,7 @@ def two_ladders(row: EdDSA, kernel: Kernel) -> Stage:
 def kernels_of(row: EdDSA) -> list[Kernel]:
     """The prover does not accept the rounds on MULX.
 
-    On avx2x4 a batch was slower than single calls, by a fifth on Zen 3. A kernel that only replaces
+    On avx2x4 a batch is slower than single calls, by a fifth on Zen 3. A kernel that only replaces
     ifma's ladder is of no use here, but Ed448's zen5 has two ladders and a wider comb.
     """
     return [
