@@ -69,8 +69,8 @@ static size_t base_spacing(const eddsa_routines *routines)
     return 64 * routines->words / BASE_TEETH;
 }
 
-static void make_combs(const eddsa_routines *routines, comb *own, uint8_t *digits,
-                       const eddsa_scalars *scalars, const uint64_t *tables, key_combs key)
+APART void make_combs(const eddsa_routines *routines, comb *own, uint8_t *digits,
+                      const eddsa_scalars *scalars, const uint64_t *tables, key_combs key)
 {
     uint8_t h_signs[8 * EDDSA_MAX_WORDS], s_signs[8 * EDDSA_MAX_WORDS];
 
@@ -119,14 +119,12 @@ INLINE void look_up(uint64_t *restrict niels, uint8_t *masks, combs *each, size_
 /*
  * For each position from `from` - 1 down to `to`: doubles, then adds from the first `used` combs.
  *
- * Where a call costs about as much as an addition, one routine runs several whole rounds. More of
- * them in a call would take Ed448 deeper into the stack than OpenSSL goes.
+ * Where a call costs about as much as an addition, `whole_rounds` runs several rounds in one. More
+ * of them would take Ed448 deeper into the stack than OpenSSL goes. If it is NULL, steps go singly.
  */
-static void run_rounds(const eddsa_routines *routines, uint64_t *points, combs *each, size_t halves,
-                       size_t used, size_t from, size_t to)
+static void run_rounds(const eddsa_routines *routines, eddsa_rounds *whole_rounds, uint64_t *points,
+                       combs *each, size_t halves, size_t used, size_t from, size_t to)
 {
-    eddsa_rounds *const whole_rounds =
-        halves == 2 ? routines->two_double_and_add[used] : routines->double_and_add[used];
     const size_t room = whole_rounds == NULL ? used : used > 2 ? 4 * used : HALF_STREAM;
     const size_t lanes = routines->lanes, size = 4 * routines->words;
     _Alignas(64) uint64_t niels[halves * room][size * lanes];
@@ -160,15 +158,18 @@ static void set_neutral(const eddsa_routines *routines, uint64_t *points)
 }
 
 /* The base's comb joins in for the last of the key's positions. */
-static void run_combs(const eddsa_routines *routines, uint64_t *points, combs *each, key_combs key)
+static void run_combs(const eddsa_routines *routines, eddsa_rounds *const *whole_rounds,
+                      uint64_t *points, combs *each, key_combs key)
 {
+    const size_t used = key.tables, last = base_spacing(routines);
+
     set_neutral(routines, points);
-    run_rounds(routines, points, each, 1, key.tables, key.spacing, base_spacing(routines));
-    run_rounds(routines, points, each, 1, key.tables + 1, base_spacing(routines), 0);
+    run_rounds(routines, whole_rounds[used], points, each, 1, used, key.spacing, last);
+    run_rounds(routines, whole_rounds[used + 1], points, each, 1, used + 1, last, 0);
 }
 
 /* Each half takes one comb of the key, and half of the base's positions, from its own table. */
-static void run_combs_in_halves(const eddsa_routines *routines, uint64_t *point, const comb *own)
+APART void run_combs_in_halves(const eddsa_routines *routines, uint64_t *point, const comb *own)
 {
     const size_t size = 4 * routines->words, spacing = base_spacing(routines);
     const comb upper_base = {own[2].table + BASE_ENTRIES * size, own[2].digits + spacing / 2};
@@ -177,17 +178,17 @@ static void run_combs_in_halves(const eddsa_routines *routines, uint64_t *point,
 
     set_neutral(routines, halves[0]);
     set_neutral(routines, halves[1]);
-    run_rounds(routines, halves[0], shares, 2, 1, spacing, spacing / 2);
-    run_rounds(routines, halves[0], shares, 2, 2, spacing / 2, 0);
+    run_rounds(routines, routines->two_double_and_add[1], halves[0], shares, 2, 1, spacing,
+               spacing / 2);
+    run_rounds(routines, routines->two_double_and_add[2], halves[0], shares, 2, 2, spacing / 2, 0);
     routines->to_niels(upper, halves[1]);
     routines->add_only(point, halves[0], &(uint8_t){0xFF}, upper, 1);
 }
 
 /* An even h that must stay exact was recoded as h + 1. So -K, at this offset, is taken off again.
  */
-__attribute__((noinline)) static void correct_parity(const eddsa_routines *routines,
-                                                     uint64_t *points, combs *each,
-                                                     const eddsa_scalars *scalars, size_t offset)
+APART void correct_parity(const eddsa_routines *routines, uint64_t *points, combs *each,
+                          const eddsa_scalars *scalars, size_t offset)
 {
     static const uint64_t neutral[4 * EDDSA_MAX_WORDS] = {1, 1, 2, 0};
     static const uint8_t subtract_first_entry = 0;
@@ -218,7 +219,7 @@ void eddsa_multiply_vartime(const eddsa_routines *routines, uint64_t *points,
     if (routines->two_double_and_add[1] != NULL)
         run_combs_in_halves(routines, points, each[0]);
     else
-        run_combs(routines, points, each, key);
+        run_combs(routines, routines->double_and_add, points, each, key);
     if (routines->needs_exact_h)
         correct_parity(routines, points, each, scalars, tables * KEY_ENTRIES * 4 * routines->words);
 }
@@ -227,12 +228,14 @@ void eddsa_multiply_vartime(const eddsa_routines *routines, uint64_t *points,
 void eddsa_multiply_without_tables_vartime(const eddsa_routines *routines, uint64_t *point,
                                            const eddsa_scalars *scalars, const uint64_t *key)
 {
+    static eddsa_rounds *const single_steps[EDDSA_MOST_COMBS] = {NULL}; /* to spare the stack */
     const key_combs one_tooth = {1, 1, 64 * routines->words};
     uint8_t digits[one_tooth.spacing + base_spacing(routines)];
-    combs own;
+    combs each[routines->lanes];
 
-    make_combs(routines, own, digits, scalars, key, one_tooth);
-    run_combs(routines, point, &own, one_tooth);
+    memset(each, 0, sizeof each);
+    make_combs(routines, each[0], digits, scalars, key, one_tooth);
+    run_combs(routines, single_steps, point, each, one_tooth);
     if (routines->needs_exact_h)
-        correct_parity(routines, point, &own, scalars, 0);
+        correct_parity(routines, point, each, scalars, 0);
 }

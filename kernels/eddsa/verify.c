@@ -3,9 +3,6 @@
 
 #include "verify.h"
 
-/* Not inlined, so that its points are never on the stack with the hash's frames or the ladders'. */
-#define APART __attribute__((noinline)) static
-
 static size_t point_words(const eddsa_routines *routines)
 {
     return 4 * routines->limbs * routines->lanes;
@@ -61,15 +58,6 @@ kummer_status eddsa_verify_vartime(const kummer_kernel *kernel, const kummer_ver
     return status;
 }
 
-APART kummer_status check_by_ladders(const eddsa_routines *routines, const uint8_t *public_key,
-                                     const uint8_t *signature, const eddsa_scalars *scalars)
-{
-    eddsa_fraction h;
-
-    eddsa_fraction_vartime(routines, &h, scalars->h);
-    return routines->check_by_ladders(public_key, signature, scalars, &h);
-}
-
 APART kummer_status check_without_tables(const eddsa_routines *routines, const uint8_t *public_key,
                                          const uint8_t *signature, const eddsa_scalars *scalars)
 {
@@ -89,10 +77,13 @@ kummer_status eddsa_verify_once_vartime(const kummer_kernel *kernel, const uint8
 {
     const eddsa_routines *routines = kernel->details;
     eddsa_scalars scalars;
+    eddsa_fraction h;
     kummer_status status = routines->read_scalars(&scalars, public_key, signature, message, hash);
 
-    if (status == KUMMER_OK)
-        status = check_by_ladders(routines, public_key, signature, &scalars);
+    if (status != KUMMER_OK)
+        return status;
+    eddsa_fraction_vartime(routines, &h, scalars.h);
+    status = routines->check_by_ladders(public_key, signature, &scalars, &h);
     if (status == EDDSA_UNDECIDED)
         status = check_without_tables(routines, public_key, signature, &scalars);
     return status;

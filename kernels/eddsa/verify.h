@@ -7,6 +7,9 @@
 
 #include "kernel.h"
 
+/* Not inlined, so that its frame is not on the stack while its caller's other steps run. */
+#define APART __attribute__((noinline)) static
+
 enum {
     EDDSA_MAX_WORDS = 7, /* of a scalar, or of a coordinate */
     EDDSA_MOST_COMBS = 3 /* that one round adds from */

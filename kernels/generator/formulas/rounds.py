@@ -72,13 +72,14 @@ def lanewise(f: PrimeField, steps: Sequence[str]) -> None:
                 point = edwards.extend(f, edwards.double(f, point))
             else:
                 point = edwards.extend(f, add(point, steps[:i].count("add")))
-        return edwards.Extended(*map(f.carry, point))
+        # A lone step mostly runs once in a call: it would be carried again on the way out.
+        return edwards.Extended(*map(f.carry, point)) if len(steps) == 1 else point
 
     # Below 2R, whole products can take a sum or a difference as it is.
     limits = [min(high, 2 ** (f.radix + 1)) for high in f.ceilings()]
     places = [list(zip(offsets(coordinate, f.n * row), limits)) for coordinate in range(4)]
     start = [[ir.load("point", offset, high) for offset, high in limbs] for limbs in places]
-    end = f.loop("count", start, one_round, _strides(f, steps, points))
+    end = [f.carry(a) for a in f.loop("count", start, one_round, _strides(f, steps, points))]
     for coordinate, limbs in zip(end, places):
         for limb, (offset, high) in zip(coordinate, limbs):
             ir.store("out", offset, limb, high)

@@ -152,23 +152,24 @@ def check_by_ladders(scheme: Eddsa, key: Pointer, r: Pointer, *_: Pointer) -> No
     with op.shared("encodings"):  # OpenSSL takes the y of an Ed25519 key mod p
         for encoded in [r, key] if is_ed448 else [r]:
             scheme.is_canonical(scheme.read(encoded)).require("BAD_SIGNATURE")
+    products: Sequence[Pointer | None]
+    if has_two_ladders:
+        products = once.two_ladders(scheme, (r, key), (t, w), "h->bits")
+    else:
+        products = None, once.one_ladder(scheme, key, w)
     with op.shared("comb"):
         x, y, z = scheme.multiply_base(scheme.times(s, t) if has_two_ladders else s)
-    with op.shared("ladders"):
-        multiples: Sequence[once.Multiples | None]
-        if has_two_ladders:
-            multiples = once.two_ladders(scheme, (r, key), (t, w), "h->bits")
-        else:
-            multiples = None, once.one_ladder(scheme, key, w)
-    # Ed448's equation ignores a part of order 4, which is (0, -1) on the twisted curve.
-    with op.loop(2 if is_ed448 else 1):
-        with op.shared("is_sum"):
-            is_negative = Mask(op, _bytes(Pointer("&h->is_negative")), 1)
-            holds = once.is_sum(scheme, (x, y, z), (r, key), multiples, is_negative)
-        op.statement("if (reveal({})) return KUMMER_OK;", holds.at)
-        for coordinate in (x, y) * is_ed448:
-            coordinate.assign(-coordinate)
-    op.statement("return KUMMER_BAD_SIGNATURE;")
+    with op.shared("verdict"):
+        multiples = [once.read_multiples(scheme, at) if at else None for at in products]
+        # Ed448's equation ignores a part of order 4, which is (0, -1) on the twisted curve.
+        with op.loop(2 if is_ed448 else 1):
+            with op.shared("is_sum"):
+                is_negative = Mask(op, _bytes(Pointer("&h->is_negative")), 1)
+                holds = once.is_sum(scheme, (x, y, z), (r, key), multiples, is_negative)
+            op.statement("if (reveal({})) return KUMMER_OK;", holds.at)
+            for coordinate in (x, y) * is_ed448:
+                coordinate.assign(-coordinate)
+        op.statement("return KUMMER_BAD_SIGNATURE;")
 
 
 FOR_ANY_LANES = read_scalars, recode, compare

@@ -10,8 +10,6 @@ from ...stages.memory import Pointer
 from ...stages.operation import Operation
 from ..prime.stages import stage
 
-SHORTEST_RUN = 4  # that pays for the way to limbs and back
-
 
 def _squarings(f: PrimeField, _: object) -> None:
     f.store("r", *f.loop("count", [f.load("a")], lambda a: [f.square(a[0])], {}))
@@ -21,8 +19,8 @@ class _PortableResidue(Residue):
     ring: _PortableRing
 
     def squared(self, times: int = 1) -> Residue:
-        if times < SHORTEST_RUN:
-            return super().squared(times)
+        if times == 1:
+            return self * self
         op, ring, kernel = self.op, self.ring, self.op.kernel
         stem, meaning = f"{ring.name}_square_limbs", "r = a^(2^count). Each is carried limbs."
         squarings = stage(stem, ring.prime, kernel, ("r", "a", "count"), meaning, _squarings)

@@ -7,13 +7,13 @@ just if the two candidates for x are on the curve, with the signs that the bytes
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...fields.residues import Residue
 from ...stages.memory import Pointer
 from ...stages.values import Array, Mask, Words
-from ..prime.curve import PrimeCurve
+from ..prime.stages import ladder, ladder_words
 from . import stages
 from .scheme import Eddsa, Fraction
 
@@ -37,33 +37,40 @@ def u_of(scheme: Eddsa, y: Residue) -> Fraction:
 # ---- Multiplying ----
 
 
-def _read_multiples(scheme: Eddsa, limbs: Pointer) -> Multiples:
+def two_ladders(
+    scheme: Eddsa, points: Sequence[Pointer], scalars: Sequence[Words], bits: str
+) -> list[Pointer]:
+    """The limbs of R's and K's multiples, for scalars of at most so many bits."""
+    op, layout = scheme.op, scheme.op.kernel.layout
+    out = op.scratch("products", 8 * layout.limbs)
+    with op.shared("ladders"):
+        both, us = Array[Words](op, 2), op.scratch("us", 4 * layout.limbs)
+        both[0], both[1] = scalars
+        masks = Words(op, both[0].at, 2 * both[0].count).spread(2 * scheme.curve.bits)
+        with op.shared("us"):
+            parts = (part for point in points for part in u_of(scheme, scheme.read(point).y))
+            for i, part in enumerate(parts):
+                scheme.field.to_limbs(us.at(i, 8 * layout.limbs), part.canonical(), layout)
+        op.call(stages.two_ladders(scheme.row, op.kernel), out, masks.at(bits, 1) + -1, us, bits)
+    return [out.at(half, 32 * layout.limbs) for half in range(2)]
+
+
+def one_ladder(scheme: Eddsa, key: Pointer, h: Words) -> Pointer:
+    """The same for K alone, by X25519's or X448's own ladder, which takes an affine u."""
+    op, group, bits = scheme.op, scheme.row.group, scheme.row.group.order.bit_length()
+    u = op.scratch("u", op.kernel.layout.limbs)
+    with op.shared("u"):
+        x, z = u_of(scheme, scheme.read(key).y)
+        scheme.field.to_limbs(u, (x / z).canonical(), op.kernel.layout)
+    out = op.scratch("products", ladder_words(group.field, op.kernel))
+    op.call(ladder(group, op.kernel), out, h.spread(bits) + (bits - 1), u, bits)
+    return out
+
+
+def read_multiples(scheme: Eddsa, limbs: Pointer) -> Multiples:
     layout = scheme.op.kernel.layout
     x, z, *following = (scheme.field.from_limbs(limbs.at(i, 8), layout, 4) for i in range(4))
     return Multiples(Fraction(x, z), Fraction(*following))
-
-
-def two_ladders(
-    scheme: Eddsa, points: Sequence[Pointer], scalars: Sequence[Words], bits: str
-) -> list[Multiples]:
-    """Of R and K at once, for scalars of at most so many bits."""
-    op, layout = scheme.op, scheme.op.kernel.layout
-    us, out = op.scratch("us", 4 * layout.limbs), op.scratch("products", 8 * layout.limbs)
-    both = Array[Words](op, 2)
-    for half, (point, scalar) in enumerate(zip(points, scalars)):
-        both[half] = scalar
-        for i, part in enumerate(u_of(scheme, scheme.read(point).y)):
-            scheme.field.to_limbs(us.at(2 * half + i, 8 * layout.limbs), part.canonical(), layout)
-    masks = Words(op, both[0].at, 2 * both[0].count).spread(2 * scheme.curve.bits)
-    op.call(stages.two_ladders(scheme.row, op.kernel), out, masks.at(f"{bits} - 1", 1), us, bits)
-    return [_read_multiples(scheme, out.at(half, 32 * layout.limbs)) for half in range(2)]
-
-
-def one_ladder(scheme: Eddsa, key: Pointer, h: Words) -> Multiples:
-    """X25519's or X448's own, which takes an affine u."""
-    group, (x, z) = scheme.row.group, u_of(scheme, scheme.read(key).y)
-    points = PrimeCurve(scheme.op, group).ladder(h, (x / z).canonical(), group.order.bit_length())
-    return Multiples(*(Fraction(x, z) for (x,), z in points))
 
 
 # ---- Solving for x ----
@@ -99,6 +106,24 @@ def _is_on_curve(scheme: Eddsa, x: Residue, y: Residue) -> Mask:
     return (x * x * xx.denominator).equals(xx.numerator)
 
 
+def _ratios(
+    scheme: Eddsa, u_s: Fraction, ys: Sequence[Residue], multiples: Sequence[Multiples | None]
+) -> Iterator[tuple[Fraction, Residue]]:
+    """u(R) N(u(S), u(P), u(Q)) / N(u(R), u(P), u(P + R)), times the square of u(S)'s denominator;
+    and a gap that is 0 if u(S) is u(P). Then the same for K.
+    """
+    us = [u_of(scheme, y) for y in ys]
+    # If t is 1, P is R; and N(u, u, c) does not depend on c.
+    found = [own or Multiples(u, u) for own, u in zip(multiples, us)]
+    for y, u, (product, following), (other, _) in zip(ys, us, found, reversed(found)):
+        lower = relation(scheme, u, product, following)[0]
+        upper, gap = relation(scheme, u_s, product, other)
+        ratio = Fraction(
+            u.numerator * u.denominator * following.denominator * upper, other.denominator * lower
+        )
+        yield _to_ed448(scheme, ratio, y) if scheme.curve.isogenous else ratio, gap
+
+
 def is_sum(
     scheme: Eddsa,
     s: Sequence[Residue],
@@ -106,40 +131,23 @@ def is_sum(
     multiples: Sequence[Multiples | None],
     key_is_negated: Mask,
 ) -> Mask:
-    """Whether S = (X, Y, Z) is P + Q. If t is 1, R has no multiples: P is R.
+    """Whether S = (X, Y, Z) is P + Q. If t is 1, R has no multiples.
 
     It refuses with SMALL_ORDER where the argument does not apply. Each quantity that must not be 0
     is a factor of a gap, of a candidate, or of the divisor, which then makes the candidates 0.
     """
-    x, y, z = s
-    u_s = Fraction(z + y, z - y)
-    points = [scheme.read(each) for each in encodings]
-    us = [u_of(scheme, point.y) for point in points]
-    # N(u, u, c) does not depend on c.
-    found = [own or Multiples(u, u) for own, u in zip(multiples, us)]
-
-    def ratio(own: int) -> tuple[Fraction, Residue]:
-        """u(R) N(u(S), u(P), u(Q)) / N(u(R), u(P), u(P + R)), times (Z - Y)^2; or K's."""
-        u, (product, following), other = us[own], found[own], found[1 - own].product
-        lower, _ = relation(scheme, u, product, following)
-        upper, gap = relation(scheme, u_s, product, other)
-        candidate = Fraction(
-            u.numerator * u.denominator * following.denominator * upper,
-            other.denominator * lower,
-        )
-        if scheme.curve.isogenous:
-            candidate = _to_ed448(scheme, candidate, points[own].y)
-        return candidate, gap
-
-    ((r_x, r_z), r_gap), ((k_x, k_z), k_gap) = ratio(0), ratio(1)
-    # Dividing each by v(S) (Z - Y)^2 = Z (Z + Y) (Z - Y) / X gives -x.
-    r_x, k_x, gaps = r_x * k_z, k_x * r_z, r_gap * k_gap
-    factor = x / (z * u_s.numerator * u_s.denominator * (r_z * k_z))
+    (x, y, z), (r, key) = s, map(scheme.read, encodings)
+    with scheme.op.shared("ratios"):  # whose frame is gone before the division's comes
+        u_s = Fraction(z + y, z - y)
+        ((r_x, r_z), r_gap), ((k_x, k_z), k_gap) = _ratios(scheme, u_s, (r.y, key.y), multiples)
+        r_x, k_x, gaps = r_x * k_z, k_x * r_z, r_gap * k_gap
+        # Dividing each by v(S) (Z - Y)^2 = Z (Z + Y) (Z - Y) / X gives -x.
+        divisor = z * u_s.numerator * u_s.denominator * (r_z * k_z)
+    factor = x / divisor
     r_x, k_x = (r_x * factor).canonical(), (k_x * factor).canonical()
     (r_x.is_zero() | k_x.is_zero() | gaps.is_zero()).refuse("SMALL_ORDER")
 
     # As x is not 0, it is odd just if -x is even.
-    r, key = points
     r_sign = r_x.bit(0) ^ scheme.is_odd(r)
     key_sign = k_x.bit(0) ^ scheme.is_odd(key) ^ key_is_negated
     return r_sign & key_sign & _is_on_curve(scheme, r_x, r.y) & _is_on_curve(scheme, k_x, key.y)
