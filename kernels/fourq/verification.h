@@ -5,7 +5,9 @@
 #include "operation.h"
 
 enum {
-    ELEMENT_BYTES = 32
+    ELEMENT_BYTES = 32,
+    POINT_LIMBS = 24,
+    VECTOR_BYTES = 64
 };
 
 /*
@@ -23,16 +25,22 @@ INLINE void gather_vartime(uint8_t *r, const uint8_t *masks, const uint8_t *tabl
         index |= (masks[bit * spacing] ^ negative) & (size_t)1 << bit;
 
     const uint8_t *const entry = table + index * elements * ELEMENT_BYTES;
-    uint64_t product[4];
+    const word_pair flip = {negative, negative >> 1};
 
     memcpy(r, entry + (negative & ELEMENT_BYTES), ELEMENT_BYTES);
     memcpy(r + ELEMENT_BYTES, entry + (~negative & ELEMENT_BYTES), ELEMENT_BYTES);
-    memcpy(product, entry + 2 * ELEMENT_BYTES, sizeof product);
     UNROLLED
-    for (size_t i = 0; i < 4; i++)
-        product[i] ^= negative >> i % 2;
-    memcpy(r + 2 * ELEMENT_BYTES, product, sizeof product);
+    for (size_t at = 2 * ELEMENT_BYTES; at < 3 * ELEMENT_BYTES; at += sizeof flip)
+        store_pair(r + at, load_pair(entry + at) ^ flip);
     memcpy(r + 3 * ELEMENT_BYTES, entry + 3 * ELEMENT_BYTES, (elements - 3) * ELEMENT_BYTES);
+}
+
+/* Copies a point from one of IFMA's eight lanes to another, and likewise four lanes higher. */
+static __attribute__((noinline, unused)) void move_lanes_vartime(uint8_t *to, const uint8_t *from)
+{
+    UNROLLED
+    for (size_t at = 0; at < POINT_LIMBS * VECTOR_BYTES; at += VECTOR_BYTES / 2)
+        store_word(to + at, load_word(from + at));
 }
 
 /* The public key's bytes may lie in the key. */

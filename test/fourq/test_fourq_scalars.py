@@ -30,14 +30,6 @@ def digits_of(parts):
     ]
 
 
-def unwrapped(scalar):
-    """The parts as integers of any size."""
-    lines = zip(lattice.ROUNDED_SLOPES, lattice.ROUNDED_INTERCEPTS, strict=True)
-    near = lattice.combination([slope * scalar + (start << 192) >> 256 for slope, start in lines])
-    terms = zip(lattice.UNIT, lattice.OFFSET, near, strict=True)
-    return [scalar * unit + offset - int(z) for unit, offset, z in terms]
-
-
 @cache
 def corner_scalars():
     """Those that land by the corners of the lattice's cell, where the parts are most extreme.
@@ -79,12 +71,12 @@ def test_the_digits_spell_the_parts_and_the_scalar(kernel, rng):
         data = scalar_bytes(scalar)
         weights = [stage(f"scalar_multiply_add_{words}", 64, data, *c)[32:] for c in constants]
         *others, first = numbers(stage(f"parts_{words}", 32, data, *weights), 8)
-        assert [first, *others] == unwrapped(scalar)
+        assert [first, *others] == lattice.parts(scalar)
         assert spelt(digits_of([first, *others])) == scalar % N
 
 
 def test_the_corners_come_close_to_the_proven_bounds():
-    for i, reached in enumerate(zip(*map(unwrapped, corner_scalars()), strict=True)):
+    for i, reached in enumerate(zip(*map(lattice.parts, corner_scalars()), strict=True)):
         low, high = lattice.part_range(i)
         assert 0 < low <= min(reached) and max(reached) <= high < 2**DIGITS
         assert max(reached) - min(reached) > 0.75 * (high - low)

@@ -229,14 +229,14 @@ class PointsInLanes(Points):
         ones = sum(1 << 64 * lane for lane in range(lanes))
         super().__init__(op, IFMA_X8, Words.constant(op, "fourq_ones", ones, limbs * lanes))
 
-    def _limbs(self, points: Words, index: int, lane: Count) -> Pointer:
+    def _limbs(self, points: Words, index: Count, lane: Count) -> Pointer:
         return points.at.at(index, 8 * self.one.count).at(lane, 8)
 
-    def put(self, points: Words, index: int, lane: Count, coordinate: Residue) -> None:
+    def put(self, points: Words, index: Count, lane: Count, coordinate: Residue) -> None:
         self.field.to_limbs(self._limbs(points, index, lane), coordinate, self.kernel.lanes)
 
-    def get(self, points: Words, index: int, lane: Count) -> Residue:
-        return self.field.from_limbs(self._limbs(points, index, lane), self.kernel.lanes)
+    def get(self, points: Words, index: Count, lane: Count, into: Pointer | None = None) -> Residue:
+        return self.field.from_limbs(self._limbs(points, index, lane), self.kernel.lanes, into)
 
     def double_and_add(self, point: Words, masks: Pointer, table: Words, count: int) -> None:
         self.op.call(stages.double_and_add(self.kernel), point.at, masks, table.at, count)

@@ -16,7 +16,7 @@ from .affine import COFACTOR, N
 from .curve import MASK_BITS, XY, FourQ
 from .entries import BLOCK, ELEMENT_BYTES, IMAGES, Table
 from .kernels import PORTABLE
-from .points import ENTRIES, PackedPoints, PointsInWords
+from .points import ENTRIES, PackedPoints, PointsInLanes, PointsInWords
 from .recoding import TOP_DIGIT
 from .stages import PACKED_WORDS, STREAM_LENGTH
 
@@ -40,9 +40,12 @@ class Verifier:
 
     def over(self, divisor: int, scalar: Words | None = None) -> Pointer:
         """The masks of scalar / divisor mod N, or of 1 / divisor."""
-        q = self.scalars.constant(f"over_{divisor}", pow(divisor, -1, N))
-        if scalar:
-            q = self.scalars.multiply_add(scalar, q, self.scalars.constant("zero", 0))
+        factor, zero = pow(divisor, -1, N), self.scalars.constant("zero", 0)
+        if scalar is None:
+            return recoding.decompose_constant(self.op, f"over_{divisor}", factor).spread(MASK_BITS)
+        q = self.scalars.multiply_add(
+            scalar, self.scalars.constant(f"over_{divisor}", factor), zero
+        )
         return recoding.decompose(q).spread(MASK_BITS)
 
     def is_affine_point(self, point: Words, xy: XY) -> Mask:
@@ -52,9 +55,12 @@ class Verifier:
     def tables(self, q: Words) -> Words:
         both, shifted = self.points.new(2 * ENTRIES), self.points.copy(q)
         self.points.double(shifted, HALF_DIGITS)
-        self.points.table(q, into=both)
-        self.points.table(shifted, into=self.points.nth(both, ENTRIES))
+        self._fill(both, [q, shifted])
         return both
+
+    def _fill(self, tables: Words, points: Sequence[Words]) -> None:
+        for i, point in enumerate(points):
+            self.points.table(point, into=self.points.nth(tables, ENTRIES * i))
 
     def prepare(self, q: Words) -> Words:
         """The Z share one inversion in GF(p), by Montgomery's trick on their norms."""
@@ -120,6 +126,41 @@ class PackedVerifier(Verifier):
 
     def prepare(self, q: Words) -> Words:
         return Words(self.op, self.tables(q).at, 2 * self.kind.size // 8)
+
+    def _fill(self, tables: Words, points: Sequence[Words]) -> None:
+        """Both at once, in four lanes each, by the sums of formulas/endomorphisms.py's table()."""
+        op, wide, coordinate = self.op, PointsInLanes(self.op), self.points.coordinate
+
+        def move(to: Words, source: Words, lanes: dict[int, int]) -> Words:
+            """Each of these lanes, one after another, takes a lane of the source."""
+            for lane, other in lanes.items():
+                pointers = to.at.at(lane, 8), source.at.at(other, 8)
+                op.statement("move_lanes_vartime({}, {});", *pointers)
+            return to
+
+        def extended_and_niels(point: Words, entries: dict[int, int]) -> tuple[Words, Words]:
+            """Some lanes have entries of the tables."""
+            extended = wide.apply("extend", point)
+            niels = wide.apply("to_niels_isogenous", extended)
+            with op.loop(len(points)) as half, op.loop(4) as i:
+                for lane, index in entries.items():
+                    entry = self.points.nth(tables, f"{ENTRIES} * {half} + {index}")
+                    wide.get(niels, i, f"4 * {half} + {lane}", into=coordinate(entry, i).at)
+            return extended, niels
+
+        images = wide.neutral()
+        with op.loop(4) as i:
+            for half, point in enumerate(points):
+                wide.put(images, i, 4 * half, coordinate(point, i))
+        move(move(images, wide.apply("phi", images), {1: 0, 3: 0}), images, {2: 0})
+        move(images, wide.apply("psi", images), {2: 2, 3: 3})  # (0, a, b, c)
+        left, right = extended_and_niels(images, {0: 0})
+        move(left, left, {1: 0, 2: 0, 0: 3, 3: 1})  # (c, 0, 0, 0)
+        move(right, right, {0: 2})  # (b, a, b, c)
+        left, firsts = extended_and_niels(wide.apply("add", left, right), {1: 1, 2: 2, 3: 4})
+        move(left, left, {0: 1, 1: 2, 2: 3, 3: 0})  # (1, 2, 4, 1)
+        move(right, firsts, {0: 0})  # (s, a, b, c)
+        extended_and_niels(wide.apply("add", left, right), {0: 7, 1: 3, 2: 6, 3: 5})
 
     def two_loops(
         self, totals: Sequence[Words], loops: Sequence[tuple[Pointer, Pointer]], count: int
