@@ -47,7 +47,8 @@ static size_t depth_of(const volatile uint64_t *word)
 static void note(const kummer_kernel *kernel, kummer_operation operation,
                  const volatile uint64_t *deepest)
 {
-    depths[operation] = depth_of(deepest);
+    if (depth_of(deepest) > depths[operation])
+        depths[operation] = depth_of(deepest);
     if (depths[operation] > estimated_depth(kernel, operation) + worst_excess)
         worst_excess = depths[operation] - estimated_depth(kernel, operation);
 }
@@ -98,13 +99,13 @@ static void gauge_group(const kummer_algorithm *algorithm, const kummer_kernel *
     static uint8_t point[2 * KUMMER_MAX_KEY_SIZE];
     static kummer_status statuses[MOST_ITEMS];
     const size_t size = algorithm->public_size;
-    const kummer_batch batch = {.count = kernel->batch_maximum,
-                                .outputs = out,
-                                .statuses = statuses,
-                                .private_keys = keys,
-                                .peers = peers,
-                                .private_size = algorithm->private_size,
-                                .public_size = size};
+    kummer_batch batch = {.count = kernel->batch_maximum,
+                          .outputs = out,
+                          .statuses = statuses,
+                          .private_keys = keys,
+                          .peers = peers,
+                          .private_size = algorithm->private_size,
+                          .public_size = size};
     kummer_batch without_peers = batch;
 
     memset(keys, 0x5B, sizeof keys);
@@ -121,6 +122,10 @@ static void gauge_group(const kummer_algorithm *algorithm, const kummer_kernel *
     GAUGE(KUMMER_POINT_MULTIPLY, point_multiply, out, keys, point);
     GAUGE(KUMMER_POINT_TO_KEY, point_to_key, out, point);
     GAUGE(KUMMER_POINT_FROM_KEY, point_from_key, out, peers, 0);
+    GAUGE(KUMMER_PUBLIC_KEY_BATCH, public_key_batch, &without_peers);
+    GAUGE(KUMMER_SHARED_SECRET_BATCH, shared_secret_batch, &batch);
+    /* Items that are too few for the lanes may take another path. */
+    batch.count = without_peers.count = 1;
     GAUGE(KUMMER_PUBLIC_KEY_BATCH, public_key_batch, &without_peers);
     GAUGE(KUMMER_SHARED_SECRET_BATCH, shared_secret_batch, &batch);
 }
