@@ -11,7 +11,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from generator.curves.prime.kernels import kernels
+from generator.curves.prime import kernels
 from generator.rows import Prime
 from model import GROUPS, edwards, number
 from model.ladders import Kummer, Montgomery
@@ -21,6 +21,7 @@ from ..fields import Field, prime_field
 from ..refusal import Refusal
 from ..terms import COUNT, ROUND, WORD, Public
 from . import TABLES, Table, routines
+from .forms import form_of
 
 CURVES = {g.row.symbol: g for g in GROUPS.values() if isinstance(g, Kummer | Montgomery)}
 
@@ -34,7 +35,13 @@ KERNEL = rf"({'|'.join([*MULTIPLIERS, *WHOLE_WORDS])})(?:x(\d))?"
 def _hints(curve: Kummer | Montgomery) -> dict[str, tuple[int, int]]:
     """The generator's limbs and radix for each kernel. Under wrong ones, the proof fails."""
     assert isinstance(curve.row.field, Prime)
-    return {k.name: (k.layout.limbs, k.layout.radix) for k in kernels(curve.row.field)}
+    return {k.name: (k.layout.limbs, k.layout.radix) for k in kernels.kernels(curve.row.field)}
+
+
+def is_small(curve: Kummer | Montgomery) -> bool:
+    """Another hint: small primes get other routines on 512-bit vectors than large ones."""
+    assert isinstance(curve.row.field, Prime)
+    return kernels.is_small(curve.row.field)
 
 
 @dataclass(frozen=True)
@@ -110,8 +117,8 @@ def ladder(symbol: str, kernel: str, lanes: str | None) -> Contract | None:
 
 @routines(r"kummer_(\w+)_ladder_zen5")
 def ladder_on_eight_lanes(symbol: str) -> Contract | None:
-    """The same, and `out` then gets each coordinate's twin: that coordinate times P's x. Above 266
-    bits there are no twins, and four words after the result may be overwritten.
+    """The same, and `out` then gets each coordinate's twin: that coordinate times P's x. Over a
+    large prime there are no twins, and four words after the result may be overwritten.
 
     A point and its twin count as one point of four coordinates, so they share their factor. That
     carries their relation through each round, which may therefore assume it.
@@ -120,7 +127,7 @@ def ladder_on_eight_lanes(symbol: str) -> Contract | None:
         return None
     layout, (loop,) = Layout.of(CURVES[symbol], "ifma", None), plain.loops
     size = 32 * layout.limbs
-    if CURVES[symbol].bits > 266:
+    if not is_small(CURVES[symbol]):
         return replace(plain, arguments=[Output("out", size + 32), *plain.arguments[1:]])
     places = list(plain.result(0))
     twins = [[(buffer, at + size, weight) for buffer, at, weight in place] for place in places]
@@ -280,9 +287,8 @@ def check_comb_table(curve: Kummer | Montgomery, data: bytes) -> None:
     table, p = CombTable(curve.bits), curve.p
     (y, x, xy), *entries = table.triples(data)
     half = (entries[0][0] - entries[0][1]) % p, (entries[0][0] + entries[0][1]) % p
-    forms = [edwards.EdwardsForm(curve, sign) for sign in (1, -1)]
-    form = next((form for form in forms if form.holds(half)), None)
-    if form is None or form.multiply(curve.order, half) != edwards.NEUTRAL:
+    form = form_of(curve)
+    if not form.holds(half) or form.multiply(curve.order, half) != edwards.NEUTRAL:
         raise Refusal("the first entry is not a point of prime order")
     if curve.affine(form.to_line(form.multiply(4, half)[1])) != curve.affine(
         curve.double((curve.base, 1))

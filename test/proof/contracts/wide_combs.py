@@ -21,8 +21,9 @@ from ..refusal import Refusal
 from ..terms import COUNT, ROUND, WORD, Public
 from . import TABLES, Table, fourq, routines
 from .eddsa import XYZT, carried
+from .forms import form_of
 from .halves import twice
-from .prime import CURVES, CombTable, Layout
+from .prime import CURVES, CombTable, Layout, is_small
 
 Curve = Kummer | Montgomery
 Parts = Sequence[tuple[Element, int]]  # of an element in memory: each word's weight and limit
@@ -221,20 +222,14 @@ def _check_windows(stored: list[Any], group: Any, half: Any, triples: Callable[.
             raise Refusal(f"window {window} is not the model's")
 
 
-def _form_of(curve: Curve, point: edwards.Point) -> edwards.EdwardsForm:
-    forms = (edwards.EdwardsForm(curve, sign) for sign in (1, -1))
-    form = next((form for form in forms if form.holds(point)), None)
-    if form is None or form.multiply(curve.order, point) != edwards.NEUTRAL:
-        raise Refusal("the second window does not start with a point of prime order")
-    return form
-
-
 def check_table_across(curve: Curve, data: bytes) -> None:
     """A line has only H up to its sign, which Ed25519 alone needs."""
     p, bits = curve.p, curve.scalar(b"\xff" * curve.private_size).bit_length()
     stored = _stored(data, CombTable(curve.bits).words, -(-bits // (LANES * WINDOW_BITS)))
     y, x, _ = stored[1][ENTRIES]  # [16]H
-    form = _form_of(curve, (x, y))
+    form = form_of(curve)
+    if not form.holds((x, y)) or form.multiply(curve.order, (x, y)) != edwards.NEUTRAL:
+        raise Refusal("the second window does not start with a point of prime order")
     half = form.multiply(pow(FIRST_POINTS, -1, curve.order), (x, y))
     twice_base = curve.affine(curve.double((curve.base, 1)))
     bases = [scheme.row.base for scheme in EDDSA.values() if scheme.group is curve]
@@ -246,13 +241,7 @@ def check_table_across(curve: Curve, data: bytes) -> None:
 
 
 def check_twice_d(curve: Curve, data: bytes) -> None:
-    """Of the one form on which the base has a point."""
-    for sign in 1, -1:
-        form, p = edwards.EdwardsForm(curve, sign), curve.p
-        y = form.divide(sign * curve.base - 1, sign * curve.base + 1)
-        if isinstance(curve, Kummer) or pow((y * y - 1) * (form.d * y * y + 1), p // 2, p) == 1:
-            break
-    if number(data) != 2 * form.d % p:
+    if number(data) != 2 * form_of(curve).d % curve.p:
         raise Refusal("it is not twice the form's d")
 
 
@@ -333,7 +322,7 @@ def sum_of_halves(curves: list[Curve]) -> Contract:
 
 for symbol, curve in CURVES.items():
     names, stem = [curve.row.name], f"kummer_{getattr(curve.row.field, 'name', '')}"
-    across = CombTable(curve.bits).words <= 5
+    across = is_small(curve)
     joiner = f"{stem}_join_ifmax8" if across else f"{stem}_sum_ifma"
     TABLES[f"kummer_{symbol}_twice_d"] = Table(names, partial(check_twice_d, curve), joiner)
     if across:
