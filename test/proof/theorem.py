@@ -100,17 +100,21 @@ def _find_invariant(domain: Domain[Any], state: dict[Value, tuple[Value, Value]]
     """
     firsts = [first.high for first in domain.evaluate(first for first, _ in state.values())]
     limits = [max(first, 2**20) for first in firsts]  # any guess will do
+    has_room = True  # above what is needed: that saves attempts
     for attempt in range(ATTEMPTS):
         domain.assume(dict(zip(state, limits)))
+        suspects = set(domain.suspects)
         followers = domain.evaluate(following for _, following in state.values())
         needs = [max(first, following.high) for first, following in zip(firsts, followers)]
         passed = [word for word, need, limit in zip(state, needs, limits) if need > limit]
         is_tight = all(limit <= need + (need >> 12) for need, limit in zip(needs, limits))
         if not passed and (is_tight or attempt > 2):
-            return
-        # A little room saves attempts, but the code may count on a word's length.
-        limits = [min(need + (need >> 16), 2 ** need.bit_length() - 1) for need in needs]
-    writer = getattr(state[passed[0]][1], "instruction", None)
+            if not has_room or domain.suspects.keys() <= suspects:
+                return
+            limits, has_room = needs, False  # the room itself may be what overflows
+        else:  # the code may count on a word's length
+            limits = [min(need + (need >> 16), 2 ** need.bit_length() - 1) for need in needs]
+    writer = getattr(state[passed[0]][1], "instruction", None) if passed else None
     raise Refusal("the invariant: this word keeps growing", writer)
 
 

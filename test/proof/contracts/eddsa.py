@@ -235,11 +235,11 @@ def check_base_table(scheme: EdDSA, data: bytes) -> None:
 
 def check_signing_table(scheme: EdDSA, up_to_sign: Table, data: bytes) -> None:
     """The group's own check derives every entry from the first, which is half of the base."""
-    up_to_sign.check(data)
     curve, base = twisted_base(scheme)
     half = curve.multiply((scheme.group.order + 1) // 2, base)
     if CombTable(scheme.p.bit_length()).triples(data)[1] != curve.entry(half):
         raise Refusal("the first entry is not half of RFC 8032's base")
+    up_to_sign.check(data)
 
 
 def check_isogeny_constant(scheme: EdDSA, data: bytes) -> None:

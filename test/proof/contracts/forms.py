@@ -1,6 +1,6 @@
 """The Edwards form on which a prime curve's comb runs, and the way back to the curve's line.
 
-The generator chooses both. Nothing rests on its choice until it is shown to be an isogeny.
+The generator chooses both, and the point of its tables. Each choice is checked here.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from typing import Any
 import flint
 
 from generator.curves.prime.fixed_base import edwards_form
-from model.edwards import EdwardsForm
+from model.edwards import NEUTRAL, EdwardsForm, Point
 from model.ladders import Kummer, Montgomery
 
 from ..refusal import Refusal
@@ -57,3 +57,18 @@ class Form(EdwardsForm):
 def form_of(curve: Kummer | Montgomery) -> Form:
     hint = edwards_form(curve.row)
     return Form(curve, hint.d, hint.sign, hint.maps)
+
+
+@cache
+def half_of_base(curve: Kummer | Montgomery) -> Point:
+    """The point H of which all a curve's tables hold multiples. The line has it only up to sign.
+
+    It must have the prime order l, and 4H must map to twice the base.
+    """
+    form, half = form_of(curve), edwards_form(curve.row).half
+    if not form.holds(half) or form.multiply(curve.order, half) != NEUTRAL:
+        raise Refusal("the tables' point does not have prime order")
+    twice_base = curve.affine(curve.double((curve.base, 1)))
+    if curve.affine(form.to_line(form.multiply(4, half)[1])) != twice_base:
+        raise Refusal("the tables' point is not half of the base")
+    return half

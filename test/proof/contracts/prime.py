@@ -21,7 +21,7 @@ from ..fields import Field, prime_field
 from ..refusal import Refusal
 from ..terms import COUNT, ROUND, WORD, Public
 from . import TABLES, Table, routines
-from .forms import form_of
+from .forms import form_of, half_of_base
 
 CURVES = {g.row.symbol: g for g in GROUPS.values() if isinstance(g, Kummer | Montgomery)}
 
@@ -280,20 +280,9 @@ def window_count(curve: Kummer | Montgomery) -> int:
 
 
 def check_comb_table(curve: Kummer | Montgomery, data: bytes) -> None:
-    """With the table's n bits, kG = (2^n - 1)H + sum((2 b_i - 1) 2^i H), where G = 2H.
-
-    H is the first entry. It must have the prime order l, and 4H must map to twice the base.
-    """
-    table, p = CombTable(curve.bits), curve.p
+    """With the table's n bits, kG = (2^n - 1)H + sum((2 b_i - 1) 2^i H). G is 2H."""
+    table, p, form, half = CombTable(curve.bits), curve.p, form_of(curve), half_of_base(curve)
     (y, x, xy), *entries = table.triples(data)
-    half = (entries[0][0] - entries[0][1]) % p, (entries[0][0] + entries[0][1]) % p
-    form = form_of(curve)
-    if not form.holds(half) or form.multiply(curve.order, half) != edwards.NEUTRAL:
-        raise Refusal("the first entry is not a point of prime order")
-    if curve.affine(form.to_line(form.multiply(4, half)[1])) != curve.affine(
-        curve.double((curve.base, 1))
-    ):
-        raise Refusal("the first entry is not half of the base")
     windows = window_count(curve)
     if len(entries) != windows * table.entries:
         raise Refusal(f"the table does not have {windows} windows")

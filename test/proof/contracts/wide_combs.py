@@ -11,7 +11,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from model import EDDSA, edwards, number
+from model import edwards, number
 from model.fields import P127, Complex
 from model.ladders import Kummer, Montgomery
 
@@ -21,9 +21,9 @@ from ..refusal import Refusal
 from ..terms import COUNT, ROUND, WORD, Public
 from . import TABLES, Table, fourq, routines
 from .eddsa import XYZT, carried
-from .forms import form_of
+from .forms import form_of, half_of_base
 from .halves import twice
-from .prime import CURVES, CombTable, Layout, is_small
+from .prime import CURVES, CombTable, Layout, is_small, window_count
 
 Curve = Kummer | Montgomery
 Parts = Sequence[tuple[Element, int]]  # of an element in memory: each word's weight and limit
@@ -223,21 +223,19 @@ def _check_windows(stored: list[Any], group: Any, half: Any, triples: Callable[.
 
 
 def check_table_across(curve: Curve, data: bytes) -> None:
-    """A line has only H up to its sign, which Ed25519 alone needs."""
     p, bits = curve.p, curve.scalar(b"\xff" * curve.private_size).bit_length()
     stored = _stored(data, CombTable(curve.bits).words, -(-bits // (LANES * WINDOW_BITS)))
-    y, x, _ = stored[1][ENTRIES]  # [16]H
-    form = form_of(curve)
-    if not form.holds((x, y)) or form.multiply(curve.order, (x, y)) != edwards.NEUTRAL:
-        raise Refusal("the second window does not start with a point of prime order")
-    half = form.multiply(pow(FIRST_POINTS, -1, curve.order), (x, y))
-    twice_base = curve.affine(curve.double((curve.base, 1)))
-    bases = [scheme.row.base for scheme in EDDSA.values() if scheme.group is curve]
-    if curve.affine(form.to_line(form.multiply(4, half)[1])) != twice_base or any(
-        base != form.add(half, half) for base in bases
-    ):
-        raise Refusal("the first window's point is not half of the base")
+    form, half = form_of(curve), half_of_base(curve)
     _check_windows(stored, form, half, lambda x, y: ([y, x % p, x * y % p], [*form.entry((x, y))]))
+
+
+def check_starts(curve: Curve, data: bytes) -> None:
+    """Of the two halves: the whole comb's starting point, and the neutral point."""
+    table = CombTable(curve.bits)
+    bits = window_count(curve) * table.window_bits
+    x, y = form_of(curve).multiply(2**bits - 1, half_of_base(curve))
+    if table.triples(data) != [(y, x, x * y % curve.p), (1, 0, 0)]:
+        raise Refusal("the starting points are not the model's")
 
 
 def check_twice_d(curve: Curve, data: bytes) -> None:
@@ -323,11 +321,15 @@ def sum_of_halves(curves: list[Curve]) -> Contract:
 for symbol, curve in CURVES.items():
     names, stem = [curve.row.name], f"kummer_{getattr(curve.row.field, 'name', '')}"
     across = is_small(curve)
+    if not across and curve.rule:  # its windows may not be those of the prime's routine
+        continue
     joiner = f"{stem}_join_ifmax8" if across else f"{stem}_sum_ifma"
     TABLES[f"kummer_{symbol}_twice_d"] = Table(names, partial(check_twice_d, curve), joiner)
     if across:
         TABLES[f"kummer_{symbol}_table_across"] = Table(
             names, partial(check_table_across, curve), joiner
         )
+    else:
+        TABLES[f"kummer_{symbol}_starts"] = Table(names, partial(check_starts, curve), joiner)
 for name, check in ("table_across", check_fourq_table), ("twice_d", check_fourq_twice_d):
     TABLES[f"kummer_fourq_{name}"] = Table(["FourQ"], check, "kummer_fourq_join_ifmax8")

@@ -86,9 +86,14 @@ def _scalar_bits(group: Group) -> int:
 
 
 def _scalar_words(scope: str) -> set[int]:
-    """Those of a cofactor; and of a scalar, from its own bits up to one above its windows."""
-    sizes = {_scalar_bits(GROUPS[name]) for name in users(scope)}
-    return {1, *(word_count(bits + more) for bits in sizes for more in range(-3, 2))}
+    """Those of a cofactor; and of a scalar, from its own bits up to one above its windows.
+
+    EdDSA's two ladders also spread two scalars as one.
+    """
+    groups = [GROUPS[name] for name in users(scope)]
+    counts = {word_count(_scalar_bits(g) + more) for g in groups for more in range(-3, 2)}
+    pairs = {2 * word_count(s.p.bit_length()) for s in EDDSA.values() if s.group in groups}
+    return {1, *counts, *pairs}
 
 
 @routines(rf"kummer_(\w+?)_spread(?:(\d+)x(\d+))?_{ON_WORDS}")

@@ -110,13 +110,16 @@ class Integers(Domain[Number]):
 
     def _fits(self, total: Term, bits: int) -> bool:
         """Asks the solver. Products, and whatever came long before, are known by their bounds."""
-        nearby = set(sorted(terms.cone([total]), key=lambda term: term.serial)[-NEARBY:])
-        edge = {arg for term in nearby for arg in term.args if isinstance(arg, Term)} - nearby
-        edge |= {t for t in nearby if t.op == "state" or terms.is_product_of_unknowns(t)}
-        ordered = sorted(edge, key=lambda term: term.serial)
-        limits: dict[Value, int] = {
-            t: self.known[t].high for t in ordered if self.known[t].low >= 0
+        cone = terms.cone([total])
+        oldest = sorted(term.serial for term in cone)[-NEARBY:][0]
+        edge = {
+            term
+            for term in cone
+            if term.serial < oldest or term.op == "state" or terms.is_product_of_unknowns(term)
+            if self.known[term].low >= 0
         }
+        args = (arg for term in terms.cone([total], edge) for arg in term.args)
+        limits: dict[Value, int] = {arg: self.known[arg].high for arg in args if arg in edge}
         return solver.is_linear_and_true(terms.less(total, 2**bits), limits)
 
     # ---- Products ----

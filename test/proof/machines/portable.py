@@ -10,10 +10,12 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cache, reduce
 from typing import Any
 
+from generator import from_file
 from generator.families import stages
 from generator.listing import listing
 from generator.stages.stage import Stage
 from generator.targets.tuned import settings_of
+from model import FILE_ROWS
 
 from .. import terms
 from ..refusal import Refusal
@@ -26,7 +28,8 @@ _programs: dict[str, Any] = {}
 
 @cache
 def _stages() -> dict[str, Stage]:
-    return {stage.name: stage for stage in stages("")}
+    added = (stage for unit in from_file.units("", FILE_ROWS).values() for stage in unit().stages)
+    return {stage.name: stage for stage in (*stages(""), *added)}
 
 
 def names() -> Collection[str]:

@@ -1,10 +1,13 @@
 """An Edwards form is accepted only with an isogeny back to the curve."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from model import GROUPS
 from model.fields import square_root
-from proof.contracts.forms import Form, form_of
+from proof.contracts import forms
+from proof.contracts.forms import Form, form_of, half_of_base
 from proof.contracts.prime import CURVES
 from proof.refusal import Refusal
 
@@ -36,3 +39,16 @@ def test_another_form_or_map_is_refused():
     ]:
         with pytest.raises(Refusal, match="not an isogeny"):
             Form(form.group, d, sign, maps)
+
+
+def test_another_point_for_the_tables_is_refused(monkeypatch):
+    curve = GROUPS["X25519"]
+    form, (x, y) = form_of(curve), half_of_base(curve)
+    for wrong, claim in [
+        ((x, y + 1), "prime order"),
+        ((-x % curve.p, -y % curve.p), "prime order"),
+        (form.multiply(3, (x, y)), "half of the base"),
+    ]:
+        monkeypatch.setattr(forms, "edwards_form", lambda _, half=wrong: SimpleNamespace(half=half))
+        with pytest.raises(Refusal, match=claim):
+            half_of_base.__wrapped__(curve)

@@ -17,7 +17,7 @@ def on_x86(library):
 
 
 @pytest.mark.parametrize("offset", [0, 768 * 8 + 8, 768 * 40 + 72, -1])
-@pytest.mark.parametrize("table", ["x25519_table_across", "kummer_fourq_table_across"])
+@pytest.mark.parametrize("table", ["kummer_x25519_table_across", "kummer_fourq_table_across"])
 def test_a_wrong_table_is_refused(table, offset, library):
     address, size = library.symbols[table]
     flipped = bytes([library.read(address + offset % size, 1)[0] ^ 1])
@@ -35,3 +35,14 @@ def test_a_routine_for_another_prime_is_refused(job, library):
     swapped = Library(library.image)
     swapped.symbols[ours] = library.symbols[other]
     assert command.verdict(swapped, ours)
+
+
+@pytest.mark.parametrize("offset", [0, 8, 24 * 7, 24 * 7 + 8])
+def test_a_wrong_start_of_a_half_is_refused(offset, library):
+    name = "kummer_x448_starts"
+    if name not in library.symbols:
+        pytest.skip("only x86-64 has it")
+    assert command.verdict(library, name) is None
+    address = library.symbols[name][0] + offset
+    flipped = bytes([library.read(address, 1)[0] ^ 1])
+    assert "starting points" in command.verdict(patched(library, address, flipped), name)
