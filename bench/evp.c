@@ -167,9 +167,9 @@ static unsigned abilities(const char *name, bool ours)
 {
     const kummer_algorithm *algorithm = ours ? kummer_find(name) : NULL;
 
-    if (strstr(name, "MLKEM") != NULL)
+    if (algorithm == NULL && strstr(name, "MLKEM") != NULL)
         return GENERATES | ENCAPSULATES;
-    if (strncmp(name, "Ed", 2) == 0 || (algorithm != NULL && algorithm->signature_size != 0))
+    if (algorithm != NULL ? algorithm->signature_size != 0 : strncmp(name, "Ed", 2) == 0)
         return GENERATES | SIGNS;
     return GENERATES | DERIVES | (algorithm != NULL && !algorithm->standard ? ENCAPSULATES : 0);
 }

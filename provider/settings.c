@@ -252,9 +252,11 @@ static bool offers_a_new_type(const kp_settings *settings)
 
 bool kp_is_offered(const kp_settings *settings, int operation, const char *names)
 {
-    /* A variant of EdDSA, such as ED25519ph, goes with its scheme. */
-    const size_t row = find_row(names, strcspn(names, strncmp(names, "ED", 2) == 0 ? ":cp" : ":"));
+    size_t row = find_row(names, strcspn(names, ":"));
 
+    /* A variant of EdDSA, such as ED25519ph, goes with its scheme. */
+    if (row == NO_ROW)
+        row = find_row(names, strcspn(names, "cp"));
     if (strcmp(names, KP_SCREEN_NAME) == 0)
         return settings->key_files && offers_a_new_type(settings);
     return row != NO_ROW && settings->offered[row] &&

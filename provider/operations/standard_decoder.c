@@ -87,6 +87,11 @@ const OSSL_ALGORITHM kp_standard_decoders[] = {
 
 KP_UNTYPED_DECODER(spare, true)
 
+static bool is_eddsa(const char *names)
+{
+    return strstr(names, "ED25519:") == names || strstr(names, "ED448:") == names;
+}
+
 /*
  * Before 3.2 OpenSSL looks through every decoder many times for each key or certificate that it
  * reads, and each adds 1 to 5%. There, EdDSA's keys, which cannot change, are left to the default
@@ -110,7 +115,7 @@ const OSSL_ALGORITHM *kp_decoders_worth_having(const kp_host *host, const OSSL_A
         return spare;
     if (host->release < KP_RELEASE(3, 2) && !CRYPTO_secure_malloc_initialized())
         while (list->algorithm_names != NULL &&
-               (strncmp(list->algorithm_names, "ED", 2) == 0 ||
+               (is_eddsa(list->algorithm_names) ||
                 strstr(list->property_definition, SPARE_SPKI) != NULL ||
                 (on_demand && strstr(list->property_definition, SPARE_PKCS8) != NULL)))
             list++;
