@@ -38,6 +38,7 @@ SUBJECTS = {
     "kummer_binary_ladder_zen5": "ifma",
     "kummer_binary_sum_gfni": "ifma",
 }
+SLOW = "kummer_x448_ladder_zen5", "kummer_binary_ladder_zen5", "kummer_p2519_comb_avx512"
 ADDING = ["kummer_kl2519_ladder_ifma", "kummer_x25519_ladder_ifma", "kummer_kl2519_ladder_zen5"]
 
 
@@ -118,8 +119,11 @@ def agrees_on_the_cpu(library, mutant, name):
     )
 
 
-@pytest.mark.parametrize("most", [1, pytest.param(10, marks=pytest.mark.full)])
-@pytest.mark.parametrize("name", SUBJECTS)
+@pytest.mark.parametrize(
+    ("name", "most"),
+    [(name, 1) for name in SUBJECTS if name not in SLOW]
+    + [pytest.param(name, 10, marks=pytest.mark.full) for name in SUBJECTS],
+)
 def test_mutants_are_refused_or_equivalent(name, most, library, rng):
     for edit in delete, change_register, change_immediate, change_address, change_constant:
         for raw, mutant in mutants(library, name, edit, rng, most):

@@ -24,7 +24,7 @@ def test_a_wrong_table_is_refused(table, offset, library):
     assert command.verdict(patched(library, address + offset % size, flipped), table)
 
 
-@pytest.mark.parametrize("name", ["x25519_twice_d", "kummer_fourq_twice_d"])
+@pytest.mark.parametrize("name", ["kummer_x25519_twice_d", "kummer_fourq_twice_d"])
 def test_a_wrong_constant_is_refused(name, library):
     assert "not twice" in command.verdict(patched(library, library.symbols[name][0], b"\1\2"), name)
 
