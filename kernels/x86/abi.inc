@@ -4,6 +4,8 @@
 ;   FUNCTION name, frame_bytes[, callee-saved register...]
 ;       ...                 ; rsp is 64-byte aligned, with frame_bytes above it; rbp is taken
 ;   END_FUNCTION            ; restores the registers and returns
+;
+; LEAF name ... END_LEAF is for a short one that has no frame and saves no register.
 
 %ifndef ABI_INC
 %define ABI_INC
@@ -97,6 +99,28 @@ common_frame_entry:
     db CFA_DEFINE, DWARF_rsp, 8
     align 8, db 0
 %$entry_end:
+    section .text
+    %pop
+%endmacro
+
+%macro LEAF 1
+    %push leaf
+    section .text
+    align 16
+    global %1:function hidden (%$end - %1)
+%1:
+%$start:
+    endbr64
+%endmacro
+
+%macro END_LEAF 0
+    ret
+%$end:
+    section .eh_frame
+    dd 20
+    dd $ + 4 - common_frame_entry - 4
+    dd %$start - $
+    dd %$end - %$start, 0, 0
     section .text
     %pop
 %endmacro

@@ -27,8 +27,7 @@ if TYPE_CHECKING:
 
 def check_quotient(quotient: Residue, a: Residue, b: Residue) -> None:
     """Refuses with KUMMER_FAULT unless the quotient is a / b, or is 0 where b is. For any field."""
-    with a.op.shared("check"):
-        b.is_zero().select(quotient, quotient * b - a).is_zero().require("FAULT")
+    b.is_zero().select(quotient, quotient * b - a).is_zero().require("FAULT")
 
 
 def _steps_with_avx2(op: Operation, table: Pointer, plan: Plan) -> None:
@@ -54,19 +53,22 @@ def _steps_on_words(op: Operation, table: Pointer, plan: Plan) -> None:
 
 def divide(prime: Prime, a: Residue, b: Residue) -> Residue:
     """a / b, canonical; or 0 if b is 0."""
+    return a.ring.function("divide", partial(_divide, prime), a, b)
+
+
+def _divide(prime: Prime, a: Residue, b: Residue) -> Residue:
     op, ring, plan = a.op, cast("PrimeRing", a.ring), Plan(prime.size)
     first, target = plan.first_table(), op.kernel.target
     has_avx2 = target.architecture == "x86" and target.lanes > 1
-    with op.shared("divide"):
-        table, b = op.scratch("table", len(first)), b.canonical()
-        op.copy(table, Pointer(Constant(f"kummer_{ring.name}_safegcd", lambda: first)), len(first))
-        layout = LimbLayout(-(-prime.bits // LIMB_BITS), LIMB_BITS)
-        ring.to_limbs(table + offset(0, G), b, layout, COLUMNS)
-        ring.to_limbs(table + offset(0, E), a.canonical(), layout, COLUMNS)
-        (_steps_with_avx2 if has_avx2 else _steps_on_words)(op, table, plan)
-        job, body = f"apply_sign{plan.limbs}", partial(safegcd.apply_sign, plan=plan)
-        ring.compute(job, "d = f d mod p, in limbs with no sign.", body, table=table)
-        layout = LimbLayout(plan.limbs, LIMB_BITS)
-        quotient = ring.from_limbs(table + offset(0, D), layout, COLUMNS).canonical()
+    table, b = op.scratch("table", len(first)), b.canonical()
+    op.copy(table, Pointer(Constant(f"kummer_{ring.name}_safegcd", lambda: first)), len(first))
+    layout = LimbLayout(-(-prime.bits // LIMB_BITS), LIMB_BITS)
+    ring.to_limbs(table + offset(0, G), b, layout, COLUMNS)
+    ring.to_limbs(table + offset(0, E), a.canonical(), layout, COLUMNS)
+    (_steps_with_avx2 if has_avx2 else _steps_on_words)(op, table, plan)
+    job, body = f"apply_sign{plan.limbs}", partial(safegcd.apply_sign, plan=plan)
+    ring.compute(job, "d = f d mod p, in limbs with no sign.", body, table=table)
+    layout = LimbLayout(plan.limbs, LIMB_BITS)
+    quotient = ring.from_limbs(table + offset(0, D), layout, COLUMNS).canonical()
     check_quotient(quotient, a, b)
     return quotient

@@ -8,12 +8,13 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
 from ..ir.program import Program
-from ..stages.memory import Pointer
+from ..stages.memory import Count, Pointer
 from ..stages.operation import Operation
 from ..stages.values import Mask, Words
 from .field import Element, Field
@@ -71,6 +72,8 @@ class Residue(Words):
     def squared(self, times: int = 1) -> Residue:
         if times == 1:
             return self * self
+        if not self.ring.has_squaring_stage:
+            return self.ring.function("squarings", _square_by_products, self, times)
 
         def body(ir: Program) -> None:
             f = self.ring.field(ir)
@@ -98,13 +101,22 @@ class Residue(Words):
 
     def variable(self) -> Residue:
         """A copy that a loop may assign to."""
-        copy = self.ring.new("variable")
-        copy.assign(self)
-        return copy
+        variable = self.ring.new("variable")
+        variable.assign(self)
+        return variable
+
+
+def _square_by_products(a: Residue, times: Count) -> Residue:
+    power = a.variable()
+    with a.op.loop(times):
+        power.assign(power * power)
+    return power
 
 
 class Ring(ABC):
     """The elements of one field, `words` words each. Its stages' names start with its `name`."""
+
+    has_squaring_stage = True  # for runs of squarings; it is faster, and takes up to 10 KB
 
     def __init__(self, op: Operation, name: str, words: int) -> None:
         self.op, self.name, self.words = op, name, words
@@ -128,6 +140,28 @@ class Ring(ABC):
         **arguments: Pointer | int | str,
     ) -> None:
         self.op.compute(f"{self.name}_{job}", meaning, body, **arguments)
+
+    def function(
+        self, job: str, formula: Callable[..., Residue], *operands: Residue | int
+    ) -> Residue:
+        """formula(a, b, ...), as one C function for all its callers. An int is a count."""
+        named = dict(zip("abcde", operands))
+        kinds = ("size_t " if isinstance(x, int) else "const uint8_t *" for x in operands)
+        name, parameters = (
+            f"{self.name}_{job}_{self.op.kernel.name}",
+            map(str.__add__, kinds, named),
+        )
+        inner = copy(self)
+        inner.op = Operation(name, self.op.kernel, self.op.scope, ["uint8_t *r", *parameters])
+        result = formula(
+            *(n if isinstance(x, int) else inner.at(Pointer(n)) for n, x in named.items())
+        )
+        inner.op.relocate(result.at, Pointer("r"))
+        r = self.at(self.op.scratch(job, self.words), result.is_canonical)
+        self.op.call(
+            inner.op.function, r.at, *(x if isinstance(x, int) else x.at for x in operands)
+        )
+        return r
 
     def at(self, pointer: Pointer, is_canonical: bool = False) -> Residue:
         return Residue(self.op, pointer, self.words, self, is_canonical)

@@ -29,18 +29,18 @@ class Step:
         return self.template.format(*self.arguments)
 
 
-def _flat(steps: Sequence[Step]) -> Iterator[Step]:
+def flattened(steps: Sequence[Step]) -> Iterator[Step]:
     for step in steps:
         yield step
-        yield from _flat(step.block)
+        yield from flattened(step.block)
 
 
 def _bases(steps: Sequence[Step]) -> list[object]:
-    return [a.base for step in _flat(steps) for a in step.arguments if isinstance(a, Pointer)]
+    return [a.base for step in flattened(steps) for a in step.arguments if isinstance(a, Pointer)]
 
 
 def _words(steps: Sequence[Step]) -> list[str]:
-    return re.findall(r"(?<!\w)(?<!->)\w+", " ".join(step.text for step in _flat(steps)))
+    return re.findall(r"(?<!\w)(?<!->)\w+", " ".join(step.text for step in flattened(steps)))
 
 
 def name_of(parameter: str) -> str:
@@ -63,10 +63,10 @@ class Function:
         self.returns_status = returns_status or "return" in _words(steps)
         self.steps = self._outlined(steps)
         self.needs: list[Stage | Function | Constant] = [
-            *(step.callee for step in _flat(self.steps) if step.callee),
+            *(step.callee for step in flattened(self.steps) if step.callee),
             *(base for base in _bases(self.steps) if isinstance(base, Constant)),
         ]
-        self.calls_hash = "hash" in _words([s for s in _flat(self.steps) if not s.callee])
+        self.calls_hash = "hash" in _words([s for s in flattened(self.steps) if not s.callee])
         self._offsets = place(self._lifetimes())
         self.scratch_bytes = max((at + b.size for b, at in self._offsets.items()), default=0)
 
@@ -85,7 +85,9 @@ class Function:
             if isinstance(b, Buffer)
             and (uses < self._uses[b] or b.depth < shared.depth or b in self._given)
         ]
-        own = re.findall(r"size_t (\w+)", " ".join(step.template for step in _flat(shared.block)))
+        own = re.findall(
+            r"size_t (\w+)", " ".join(step.template for step in flattened(shared.block))
+        )
         indices = [word for word in words if word.startswith("i__") and word not in own]
         plain = [p for p in self.parameters if name_of(p) in words and "__" not in p]
         plain += [f"size_t {index}" for index in indices]
@@ -100,12 +102,12 @@ class Function:
     def _lifetimes(self) -> dict[Buffer, range]:
         """From a buffer's first use to its last, and through the blocks in which it must last."""
         lines: dict[Buffer, list[int]] = {}
-        for line, step in enumerate(_flat(self.steps)):
+        for line, step in enumerate(flattened(self.steps)):
             for b in _bases([step]):
                 if not isinstance(b, Buffer) or b in self._given:
                     continue
                 if b.depth <= step.depth:
-                    lines.setdefault(b, []).extend([line, line + len(list(_flat(step.block)))])
+                    lines.setdefault(b, []).extend([line, line + len(list(flattened(step.block)))])
                 elif not step.block:
                     raise ValueError(f"{self.name} uses {b.name} after the block that made it")
         return {buffer: range(min(found), max(found) + 1) for buffer, found in lines.items()}

@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import count as counter
 
 from ..ir.program import Program
-from .function import Function, Step
+from .function import Function, Step, flattened
 from .kernel import Kernel
 from .memory import Buffer, Count, Pointer
 from .stage import Stage, word_stage
@@ -64,10 +64,9 @@ class Operation:
         self.statement("memcpy({}, {}, {});", to, source, 8 * words)
 
     def relocate(self, result: Pointer, to: Pointer) -> None:
-        """Has the last stage that was given `result` put it at `to` instead, which saves a copy."""
-        step = next(step for step in reversed(self._steps) if result in step.arguments)
-        assert step.callee and result == step.arguments[0]
-        step.arguments = [to, *step.arguments[1:]]
+        """Has the steps so far keep `result` at `to` instead, which saves a copy."""
+        for step in flattened(self._steps):
+            step.arguments = [to if argument == result else argument for argument in step.arguments]
 
     def clear(self, to: Pointer, words: int) -> None:
         self.statement("memset({}, 0, {});", to, 8 * words)
@@ -84,8 +83,12 @@ class Operation:
     # ---- Calls ----
 
     def call(self, stage: Stage | Function, *arguments: Argument) -> None:
-        template = f"{stage.name}({', '.join(['{}'] * len(arguments))});"
-        self.statement(template, *arguments, callee=stage)
+        call = f"{stage.name}({', '.join(['{}'] * len(arguments))})"
+        if isinstance(stage, Function) and stage.returns_status:
+            self.fail_if(f"(status = {call}) != KUMMER_OK", "status", *arguments)
+            self._steps[-1].callee = stage
+        else:
+            self.statement(call + ";", *arguments, callee=stage)
 
     def call_member(self, member: str, callee: Operation, *arguments: Argument) -> None:
         """Calls it through this member of kernel.h, which it then fills. Kernels that differ in

@@ -188,7 +188,7 @@ def function(program: Program) -> str:
     program.prune()
     writer = (_VectorWriter if program.target is PORTABLE_SLICES else _Writer)(program)
     lines = ["/*", *(f" * {line}".rstrip() for line in describe(program)), " */"]
-    lines += [prototype(program), "{"]
+    lines += [f"__attribute__((noinline)) {prototype(program)}", "{"]
     lines += [f"{c}uint8_t *{a}_at = ({c}uint8_t *){a};" for a, c in _pointers(program).items()]
     for block in program.blocks:
         lines += writer.statements(block) if block.count is None else writer.loop(block)

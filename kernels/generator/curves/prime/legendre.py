@@ -19,6 +19,7 @@ class Legendre(PrimeCurve, FullPoints):
 
     def __init__(self, op: Operation, row: KummerLine) -> None:
         super().__init__(op, row)
+        self.field.has_squaring_stage = False
         self.mu = self.field.fraction(row.a2**2, row.a2**2 - row.b2**2)
 
     def _cubic(self, x: Residue) -> Residue:

@@ -43,6 +43,8 @@ class Nasm(Speller):
     def function(self, body: list[str], frame: int, saved: Sequence[str] = ()) -> list[str]:
         lines = [", ".join([f"FUNCTION {self.program.name}", str(frame), *saved]), *body]
         lines.append("END_FUNCTION")
+        if not frame and not saved:
+            lines = [f"LEAF {self.program.name}", *body, "END_LEAF"]
         used = set(re.findall(r"\.c\d+", " ".join(body)))
         for lanes, label in self.constants.items():
             words = ", ".join(

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 
 from ...ir.program import Lanes, Program, Value
 from ..machine import Machine
 from . import reorder
 from .nasm import Nasm
+from .scalar import CALLEE_SAVED
 
 MULTIPLIES = {"mul", "mul_low_half", "mul_words", "madd_low", "madd_high"}
 DESTRUCTIVE = {"madd_low", "madd_high", "add_into", "sub_into", "permute_into", "xor3"}
@@ -30,6 +33,9 @@ WIDENING = {"load_all": "vpbroadcastq", "load_mask": "vpbroadcastb", "load_masks
 # vpternlogq's truth tables, for (first, second, third).
 THIRD_IF_SECOND_ELSE_FIRST, XOR_OF_THREE = 0xB8, 0x96
 MASK_REGISTERS = 7
+SLOT = re.compile(r"\[rsp \+ (\d+)\]")
+IDLE = "rax", "r11", "r9", "r8", "rcx", "rbx", "r13", "r14", "r15", "r12"  # or else an argument
+USES_THAT_REPAY_A_BASE = 16
 
 
 def order_of(value: Value) -> Lanes | None:
@@ -163,4 +169,26 @@ class Vectors(Nasm):
             for lanes, name in self.lane_masks.items()
             for line in (f"mov eax, {sum(1 << lane for lane in lanes)}", f"kmovw {name}, eax")
         ]
-        return self.function([*masks, *body, "vzeroupper"], frame + 4)
+        body, saved = self._with_short_addresses(body)
+        return self.function([*masks, *body, "vzeroupper"], frame + 4, saved)
+
+    def _with_short_addresses(self, body: list[str]) -> tuple[list[str], list[str]]:
+        """Idle general registers point into the busiest parts of the frame, so that an offset takes
+        one byte and not four. Also returns those of them that must be saved.
+        """
+        reach = 256 * (self.width if self.evex else 1)  # EVEX scales that byte by the width
+
+        def part(slot: re.Match[str]) -> int:
+            return (int(slot[1]) + reach // 2) // reach
+
+        uses = Counter(part(slot) for line in body for slot in SLOT.finditer(line))
+        busiest = [i for i, count in uses.most_common() if i and count >= USES_THAT_REPAY_A_BASE]
+        bases = dict(zip(busiest, (r for r in IDLE if r not in self.arguments.values())))
+
+        def shortened(slot: re.Match[str]) -> str:
+            i = part(slot)
+            return f"[{bases[i]} + {int(slot[1]) - reach * i}]" if i in bases else slot[0]
+
+        lines = [f"lea {base}, [rsp + {reach * i}]" for i, base in bases.items()]
+        lines += [SLOT.sub(shortened, line) if line[0] == "v" else line for line in body]
+        return lines, [base for base in bases.values() if base in CALLEE_SAVED]
