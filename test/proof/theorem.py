@@ -14,12 +14,14 @@ from .domains.bitsliced import Bitsliced
 from .domains.carryless import Carryless
 from .domains.integers import Integers
 from .fields import Polynomial
-from .induction import Induction, trace
+from .induction import Induction, Trace, trace
 from .machines.base import Cells, Footprint, Instruction, Machine
 from .refusal import Refusal
 from .terms import Public, Term, Value
 
 ATTEMPTS = 12  # at a loop's invariant
+# A limit that is 2^-ROOM above what is needed saves attempts. Seldom, that alone overflows.
+ROOM, NO_ROOM = 16, 64
 
 
 def prove(
@@ -42,6 +44,15 @@ def prove(
 
 def _prove_in_a_field(contract: Contract, machine: Machine, code: list[Instruction]) -> None:
     run = trace(machine, code, [loop.rounds for loop in contract.loops])
+    try:
+        _prove_trace(contract, run, ROOM)
+    except Uncancelled:
+        if not run.loops:
+            raise
+        _prove_trace(contract, run, NO_ROOM)
+
+
+def _prove_trace(contract: Contract, run: Trace, room: int) -> None:
     views = [run.last, *(view for loop in run.loops for view in (loop.before, loop.after))]
     results = [view.cells[cell] for view in views for cell in _promised_cells(contract)]
     live = _live_state(
@@ -50,7 +61,9 @@ def _prove_in_a_field(contract: Contract, machine: Machine, code: list[Instructi
     domain: Domain[Any] = Carryless() if contract.field.is_binary else Integers(live)
     domain = Bitsliced() if contract.field.is_bitsliced else domain
     for loop in run.loops:
-        _find_invariant(domain, {word: loop.state[word] for word in loop.state if word in live})
+        _find_invariant(
+            domain, {word: loop.state[word] for word in loop.state if word in live}, room
+        )
 
     _prove_claim("the entry", contract, domain, run.first, contract.start)
     for loop, promise in zip(run.loops, contract.loops):
@@ -93,28 +106,26 @@ def _live_state(loops: Sequence[Induction], roots: list[Value]) -> set[Term]:
     return live
 
 
-def _find_invariant(domain: Domain[Any], state: dict[Value, tuple[Value, Value]]) -> None:
+def _find_invariant(
+    domain: Domain[Any], state: dict[Value, tuple[Value, Value]], room: int
+) -> None:
     """Finds limits for the state that a round keeps to, and leaves the domain assuming them.
 
     They must be tight, as the code's constants may leave no room above the least that hold.
     """
     firsts = [first.high for first in domain.evaluate(first for first, _ in state.values())]
     limits = [max(first, 2**20) for first in firsts]  # any guess will do
-    has_room = True  # above what is needed: that saves attempts
     for attempt in range(ATTEMPTS):
         domain.assume(dict(zip(state, limits)))
-        suspects = set(domain.suspects)
         followers = domain.evaluate(following for _, following in state.values())
         needs = [max(first, following.high) for first, following in zip(firsts, followers)]
         passed = [word for word, need, limit in zip(state, needs, limits) if need > limit]
         is_tight = all(limit <= need + (need >> 12) for need, limit in zip(needs, limits))
         if not passed and (is_tight or attempt > 2):
-            if not has_room or domain.suspects.keys() <= suspects:
-                return
-            limits, has_room = needs, False  # the room itself may be what overflows
-        else:  # the code may count on a word's length
-            limits = [min(need + (need >> 16), 2 ** need.bit_length() - 1) for need in needs]
-    writer = getattr(state[passed[0]][1], "instruction", None) if passed else None
+            return
+        # A little room saves attempts, but the code may count on a word's length.
+        limits = [min(need + (need >> room), 2 ** need.bit_length() - 1) for need in needs]
+    writer = getattr(state[passed[0]][1], "instruction", None)
     raise Refusal("the invariant: this word keeps growing", writer)
 
 
@@ -194,8 +205,8 @@ def _prove_claim(
         except Refusal as refusal:
             if isinstance(refusal, Uncancelled) and domain.suspects:
                 first = next(iter(domain.suspects.values()))  # the likely cause of the rest
-                raise Refusal(f"{claim}: this may overflow, and lose a carry", first) from None
-            raise Refusal(f"{claim}: {refusal.claim}", refusal.instruction) from None
+                raise Uncancelled(f"{claim}: this may overflow, and lose a carry", first) from None
+            raise type(refusal)(f"{claim}: {refusal.claim}", refusal.instruction) from None
 
 
 def _compare(contract: Contract, case: _Case, view: Machine, wanted: Elements) -> None:

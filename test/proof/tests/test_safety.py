@@ -194,10 +194,18 @@ def test_unclaimed_words_may_be_walked_over_and_are_never_known(body, claim, nas
         prove(nasm(code.replace("; body", f"{body}\nadd r9, 8")), contract)
 
 
-@pytest.mark.parametrize(("spare", "claim"), [(8, None), (2, "may overflow")])
+@pytest.mark.parametrize(("spare", "claim"), [(8, None), (2, "do not cancel")])
 def test_a_bias_may_be_as_small_as_the_state_allows(spare, claim, nasm):
     """Each round takes the sum so far, which is at most p + 6, from p + spare."""
-    negated = f"lea r9, [r8 + {spare}]\nsub r9, [rsp]\nadd rax, r9\nlea rax, [rax + r8 - {spare}]"
+    negated = f"""
+        lea r9, [r8 + {spare}]
+        sub r9, [rsp]
+        mov r10, r9
+        shr r10, 61
+        and r9, r8
+        add r9, r10
+        add rax, r9
+        lea rax, [rax + r8 - {spare}]"""
     alternating = Loop(COUNT, lambda case, state: step(case, [-state[0]]))
     code = nasm(ROUTINE.replace("add rax, [rsp]", negated))
     with pytest.raises(Refusal, match=claim) if claim else nullcontext():
