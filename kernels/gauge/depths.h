@@ -16,12 +16,14 @@ extern const measured_depths kummer_measured_depths[];
 /* What a kernel that could not be measured gets on top of its own estimate. */
 extern const size_t kummer_unmeasured_margin;
 
+static inline bool is_batch(kummer_operation operation)
+{
+    return operation == KUMMER_PUBLIC_KEY_BATCH || operation == KUMMER_SHARED_SECRET_BATCH;
+}
+
 static inline size_t estimated_depth(const kummer_kernel *kernel, kummer_operation operation)
 {
-    const bool is_batch =
-        operation == KUMMER_PUBLIC_KEY_BATCH || operation == KUMMER_SHARED_SECRET_BATCH;
-
-    return is_batch ? kernel->batch_stack_bytes : kernel->stack_bytes;
+    return is_batch(operation) ? kernel->batch_stack_bytes : kernel->stack_bytes;
 }
 
 static inline size_t depth_to_wipe(const kummer_kernel *kernel, kummer_operation operation)

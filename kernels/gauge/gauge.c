@@ -47,6 +47,9 @@ static size_t depth_of(const volatile uint64_t *word)
 static void note(const kummer_kernel *kernel, kummer_operation operation,
                  const volatile uint64_t *deepest)
 {
+    /* A batch's path depends on its count, and only the estimate covers them all. */
+    if (is_batch(operation) && depths[operation] == 0)
+        depths[operation] = estimated_depth(kernel, operation);
     if (depth_of(deepest) > depths[operation])
         depths[operation] = depth_of(deepest);
     if (depths[operation] > estimated_depth(kernel, operation) + worst_excess)
@@ -124,7 +127,6 @@ static void gauge_group(const kummer_algorithm *algorithm, const kummer_kernel *
     GAUGE(KUMMER_POINT_FROM_KEY, point_from_key, out, peers, 0);
     GAUGE(KUMMER_PUBLIC_KEY_BATCH, public_key_batch, &without_peers);
     GAUGE(KUMMER_SHARED_SECRET_BATCH, shared_secret_batch, &batch);
-    /* Items that are too few for the lanes may take another path. */
     batch.count = without_peers.count = 1;
     GAUGE(KUMMER_PUBLIC_KEY_BATCH, public_key_batch, &without_peers);
     GAUGE(KUMMER_SHARED_SECRET_BATCH, shared_secret_batch, &batch);
