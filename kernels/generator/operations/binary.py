@@ -24,8 +24,8 @@ def _abscissas(curve: BinaryCurve) -> Array[Residue]:
         division = None if curve.curve.is_line else SharedDivision(curve.field.constant(1))
         with op.loop(op.count) as item, op.item(str(item)):
             key = curve.decode(PEERS.at(item, curve.row.public_size))
-            if division:
-                division.add(item, Projective([curve.b], key))
+            if division:  # A refused key goes on, and may be a multiple of the modulus.
+                division.add(item, Projective([curve.b], curve.field.at(key.at)))
             else:
                 xs[item] = curve.abscissa(key)
         if division:
