@@ -255,7 +255,7 @@ def _loop(
         start=lambda case: [case.element(place) for place in result(case.lane)],
         loops=[Loop(COUNT, step)],
         lanes=_points(layout),
-        point_size=2,
+        point_size=2 if sources else 4,  # tau pairs the coordinates of a doubling another way
     )
 
 
