@@ -8,7 +8,9 @@
     algebra     turns such forms into polynomials over the field, if every carry cancels
     exact       proves a small stage's integers, with `solver` (z3) and `remainders`
     contracts/  say, for each routine, which polynomials or integers its result must be
-    theorem     puts these together for one routine, and `command` for a library
+    theorem     puts these together for one routine
+    operations/ put the routines' contracts together for an exported function
+    command     does both for a library
 
 No step samples or guesses an answer. Where a rule is too weak, a right routine is refused.
 """

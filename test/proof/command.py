@@ -1,4 +1,4 @@
-"""Proves a built library's assembly routines and tables, and this checkout's portable routines."""
+"""Proves a built library's routines and exported functions, and this checkout's portable stages."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ import os
 import re
 import sys
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from elftools.common.exceptions import ELFError
@@ -21,6 +22,8 @@ from .contracts import TABLES, contract_of
 from .exceptions import reason_for
 from .library import Library
 from .machines import portable
+from .machines.base import Footprint
+from .operations.theorem import COUNTS, Prover, Verdict, operations_of
 from .refusal import Refusal
 from .terms import Term
 
@@ -28,6 +31,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # The group whose routines each algorithm runs.
 GROUP_OF = {name: name for name in GROUPS} | {n: s.group.row.name for n, s in SCHEMES.items()}
 GROUP_OF |= {name: name for name in EDDSA}
+Outcome = Footprint | str | None  # a string is a refusal, and only machine code has a footprint
 
 
 def claims(library: Library, groups: Collection[str]) -> Iterator[str]:
@@ -41,47 +45,104 @@ def claims(library: Library, groups: Collection[str]) -> Iterator[str]:
             yield symbol
 
 
-def prove(library: Library, name: str) -> None:
+def prove_code(library: Library, name: str) -> Footprint:
+    """The instructions at a symbol, against the contract that its name suggests."""
+    if not (contract := contract_of(name)):
+        raise Refusal("the routine has no contract")
+    if not library.architecture:
+        raise Refusal("the prover does not know this architecture")
+    code = library.architecture.decode(library.contents(name), library.symbols[name][0])
+    return theorem.prove(contract, library.architecture, code, library.read)
+
+
+def prove(library: Library, name: str) -> Footprint | None:
     if name in TABLES:
         TABLES[name].check(library.contents(name))
-    elif not (contract := contract_of(name)):
-        raise Refusal("the routine has no contract")
-    elif name in portable.names():
+    elif (
+        name.endswith("_portable") and name in portable.names() and (contract := contract_of(name))
+    ):
         code = portable.Portable.decode(portable.programs([name])[name], 0)
         theorem.prove(contract, portable.Portable, code, library.read)
-    elif not library.architecture:
-        raise Refusal("the prover does not know this architecture")
     else:
-        code = library.architecture.decode(library.contents(name), library.symbols[name][0])
-        theorem.prove(contract, library.architecture, code, library.read)
+        return prove_code(library, name)
+    return None
 
 
-def verdict(library: Library, name: str) -> str | None:
-    """Why the proof failed, if it did."""
+def _outcome(proof: Callable[[], Footprint | None]) -> Outcome:
     gc.disable()  # a proof frees little until it ends, so looking for garbage only slows it
     try:
-        prove(library, name)
+        return proof()
     except Refusal as refusal:
         return str(refusal)
     finally:
         Term.made.clear()
         gc.enable()
-    return None
 
 
-_library: Library  # a worker's
+def verdict(library: Library, name: str) -> str | None:
+    """Why the proof failed, if it did."""
+    outcome = _outcome(partial(prove, library, name))
+    return outcome if isinstance(outcome, str) else None
 
 
-def _start_worker(library: Library) -> None:
-    global _library
-    _library = library
+def prover(library: Library, outcomes: dict[str, Outcome]) -> Prover:
+    """It proves each stage that it meets, unless `outcomes` already has it."""
+
+    def prove_stage(name: str) -> Footprint:
+        if outcomes.get(name) is None:
+            outcomes[name] = _outcome(partial(prove_code, library, name))
+        if not isinstance(outcome := outcomes[name], Footprint):
+            raise Refusal(f"{name} is refused: {outcome}")
+        return outcome
+
+    return Prover(library, prove_stage)
 
 
-def _work(name: str) -> str | None:
+def verdicts(
+    prover: Prover, name: str, operation: str, counts: Sequence[int] = COUNTS
+) -> Iterator[Verdict]:
+    """An error of the prover's own is a refusal too, and the rest still get their turn."""
     try:
-        return verdict(_library, name)
-    except Exception as error:  # still a refusal, and the other routines still get their turn
+        yield from prover.prove(name, operation, counts)
+    except Exception as error:
+        yield Verdict("any kernel", f"the prover failed on it: {error!r}")
+
+
+# ---- In worker processes ----
+
+_library: Library
+_prover: Prover
+
+
+def _start_worker(library: Library, outcomes: dict[str, Outcome]) -> None:
+    global _library, _prover
+    _library, _prover = library, prover(library, outcomes)
+
+
+def _prove_routine(name: str) -> Outcome:
+    try:
+        return _outcome(partial(prove, _library, name))
+    except Exception as error:
         return f"the prover failed on it: {error!r}"
+
+
+def _prove_algorithm(name: str) -> list[str]:
+    lines = []
+    for operation in operations_of(name):
+        for kernel, why in verdicts(_prover, name, operation):
+            subject = f"{name} {operation} on {kernel}"
+            lines.append(
+                f"REFUSED {subject}: {why}" if why else f"proved {subject}: {_scope(operation)}"
+            )
+    return lines
+
+
+def _scope(operation: str) -> str:
+    counts = f"; for {', '.join(map(str, COUNTS))} items" * operation.endswith("batch")
+    return f"result, constant time, memory, no residue{counts}"
+
+
+# ---- The command ----
 
 
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -90,9 +151,10 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     text = "libkummer.so or kummer.so, not stripped (default: this build's)"
     parser.add_argument("--library", type=Path, default=default, metavar="FILE", help=text)
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), metavar="N", help="processes")
+    parser.add_argument("--curves", metavar="FILE", help="that the library was built with")
     parser.add_argument("names", nargs="*", metavar="NAME", help="algorithms (default: all)")
     options = parser.parse_args(arguments)
-    known = {name.lower(): group for name, group in GROUP_OF.items()}
+    known = {name.lower(): name for name in GROUP_OF}
     # A hybrid's other half is OpenSSL's.
     names = [re.sub(r"mlkem\d+$", "", name.lower()) for name in options.names]
     for given, name in zip(options.names, names):
@@ -100,7 +162,8 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
             parser.error(f"{given} is not one of {', '.join(GROUP_OF)}")
     if options.jobs < 1:
         parser.error("--jobs must be at least 1")
-    options.groups = [known[name] for name in names or known]
+    options.names = list(dict.fromkeys(known[name] for name in names or known))
+    options.groups = [GROUP_OF[name] for name in options.names]
     options.groups += [EDDSA[name].row.group.name for name in options.groups if name in EDDSA]
     try:
         options.library = Library.open(options.library)
@@ -111,27 +174,28 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     return options
 
 
-def _caveat(name: str) -> str:
-    if name in portable.names():
-        return " (before it is written as C)"
-    return f" (but not its result: {reason})" if (reason := reason_for(name)) else ""
+def _lines(library: Library, options: argparse.Namespace) -> Iterator[str]:
+    """Routines come first: those that the operations call, those that verify, and the portable."""
+    names = list(claims(library, options.groups))
+    portable.programs(set(names) & set(portable.names()))
+    with ProcessPoolExecutor(options.jobs, None, _start_worker, (library, {})) as pool:
+        outcomes = dict(zip(names, pool.map(_prove_routine, names)))
+    yield from (f"REFUSED {name}: {why}" for name, why in outcomes.items() if isinstance(why, str))
+    proved = {name for name, outcome in outcomes.items() if not isinstance(outcome, str)}
+    yield f"proved {len(proved & set(library.assembly))} assembly routines against their contracts"
+    yield f"proved {len(proved & set(portable.names()))} portable ones, before they become C"
+    yield f"checked {len(proved & set(TABLES))} tables"
+    with ProcessPoolExecutor(options.jobs, None, _start_worker, (library, outcomes)) as pool:
+        for lines in pool.map(_prove_algorithm, options.names):
+            yield from lines
 
 
 def main(arguments: Sequence[str]) -> int:
-    options, started = _parse(arguments), time.monotonic()
-    library: Library = options.library
-    names, refused = list(claims(library, options.groups)), []
-    portable.programs(set(names) & set(portable.names()))
-    with ProcessPoolExecutor(options.jobs, None, _start_worker, (library,)) as pool:
-        for done, (name, why) in enumerate(zip(names, pool.map(_work, names)), 1):
-            line = f"REFUSED {name}: {why}" if why else f"proved {name}{_caveat(name)}"
-            print(f"[{done}/{len(names)}] {line}", flush=True)
-            refused += [line] if why else []
-    for name in library.assembly:
-        if not contract_of(name) and (reason := reason_for(name)):
-            print(f"not proved: {name}: {reason}")
-    seconds = time.monotonic() - started
-    print(f"{len(names) - len(refused)} of {len(names)} proved in {seconds:.0f} s", flush=True)
+    options, started, refused = _parse(arguments), time.monotonic(), []
+    for line in _lines(options.library, options):
+        print(line, flush=True)
+        refused += [line] * line.startswith("REFUSED")
+    print(f"{len(refused) or 'none'} refused, in {time.monotonic() - started:.0f} s", flush=True)
     for line in refused:
         print(line, file=sys.stderr)
     return int(bool(refused))

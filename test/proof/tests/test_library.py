@@ -1,4 +1,4 @@
-"""The proofs themselves, and that they leave nothing out."""
+"""The proofs of routines and tables, also those that no operation reaches, and the command."""
 
 from fnmatch import fnmatchcase
 
@@ -18,20 +18,16 @@ from .concrete import patched
 
 pytestmark = pytest.mark.any_openssl
 
-QUICK = "X25519", "KL2519", "FourQ", "BKL251"
-
 
 def tool(*arguments):
     return run(ROOT / "tools/prove", "--jobs=1", *arguments, check=False, timeout=900)
 
 
-@pytest.mark.parametrize(
-    "name",
-    [n if n in QUICK else pytest.param(n, marks=pytest.mark.full) for n in [*GROUPS, *EDDSA]],
-)
-def test_proof(name, library):
+@pytest.mark.full
+@pytest.mark.parametrize("name", [*GROUPS, *EDDSA])
+def test_every_routine(name, library):
     """What two groups share, such as a comb, is left to the first."""
-    order = list(dict.fromkeys([*QUICK, *GROUPS, *EDDSA]))
+    order = [*GROUPS, *EDDSA]
     done = set(command.claims(library, order[: order.index(name)]))
     symbols = [symbol for symbol in command.claims(library, [name]) if symbol not in done]
     portable.programs(set(symbols) & set(portable.names()))
@@ -79,7 +75,7 @@ def test_a_wrong_table_is_refused(table, offset, library):
 def test_the_tool_proves_the_module(library):
     result = tool("--library", BUILD.module if BUILD.has_provider else BUILD.library, "m4058")
     assert result.status == 0, result.stderr
-    assert "] proved kummer_m4058_ladder_" in result.text
+    assert "proved M4058 shared_secret on " in result.text
 
 
 def test_the_tool_explains_bad_arguments(library, tmp_path, capsys):
