@@ -117,15 +117,18 @@ def test_nothing_is_left_on_the_stack_or_in_a_register(build, cpu, pattern, kern
     assert {name.split("/")[2] for name in report.lines} >= kernels
 
 
-@pytest.mark.parametrize(("skipped", "fault"), [("1fe4006f", "vector"), ("090080d2", "general")])
-def test_a_register_that_the_wipe_misses_is_caught(build, skipped, fault, tmp_path):
-    """The instructions are `movi v31.2d, #0` and `mov x9, #0`."""
+SKIPPED = {"vector": "1fe4006f", "general": "".join(f"{i:02x}0080d2" for i in range(1, 18))}
+
+
+@pytest.mark.parametrize("fault", SKIPPED)
+def test_a_register_that_the_wipe_misses_is_caught(build, fault, tmp_path):
+    """The instructions are `movi v31.2d, #0` and `mov x1, #0` to `mov x17, #0`."""
     program = Library.open(build.program("safety", "residue"))
-    code, word = program.contents("kummer_wipe_aarch64"), bytes.fromhex(skipped)
+    code, word = program.contents("kummer_wipe_aarch64"), bytes.fromhex(SKIPPED[fault])
     assert code.count(word) == 1
     copy = tmp_path / "test" / "safety" / "residue"
     copy.parent.mkdir(parents=True)
-    copy.write_bytes(program.image.replace(code, code.replace(word, NOP)))
+    copy.write_bytes(program.image.replace(code, code.replace(word, NOP * (len(word) // 4))))
     copy.chmod(0o755)
     shutil.copy(build.directory / "CMakeCache.txt", tmp_path)
     report = check("residue", "X25519/neon/neon/shared_secret", build=Build(tmp_path), cpu=SLOW)
