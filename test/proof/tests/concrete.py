@@ -124,9 +124,10 @@ def as_points(elements, sizes):
 @lru_cache(2)
 def loaded(library):
     """Assembly needs no relocation, so it runs as it is."""
-    image = bytearray(max(address + size for address, _, size in library.read_only))
-    for address, _, size in library.read_only:
-        image[address : address + size] = library.read(address, size)
+    image = bytearray(max(each.p_vaddr + each.p_filesz for each in library.segments))
+    for each in library.segments:
+        contents = library.image[each.p_offset :][: each.p_filesz]
+        image[each.p_vaddr : each.p_vaddr + each.p_filesz] = contents
     return Executable(bytes(image))
 
 
