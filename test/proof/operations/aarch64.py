@@ -57,7 +57,9 @@ class Aarch64(Machine):
         operands: list[Any] = list(map(_operand, parts))
         if name == "movk":
             operands.append(int(text.partition("lsl #")[2] or 0))
-        if "v" in (part[0] for part in parts) and name not in ("movi", "dup", "mov"):
+        if name == "add" and text.count(".2d") == 3:
+            name = "add pairs"
+        elif text[:1] == "v" and (name not in ("movi", "dup", "mov") or ".d[0]," in text):
             raise Refusal(f"the instruction `{name} {text}` is unknown to the prover")
         return Instruction(f"{name} {text}", 4, MEANINGS[name], operands, name in ("bl", "blr"))
 
@@ -102,7 +104,7 @@ class Aarch64(Machine):
         data = split(value, to.size)
         if to.name != "xzr":
             self.cells[to.name] = join(data[:8])
-        if to.name[0] == "v":
+        if to.name[0] == "v" and not to.name.endswith(".high"):
             self.cells[f"{to.name}.high"] = join(data[8:])
 
     def holds(self, condition: str) -> bool:
@@ -121,6 +123,8 @@ def _operand(text: str) -> Operand:
         return Register(f"x{match[2]}", SIZES[match[1]], shift)
     if match := re.fullmatch(r"([bhsdq])(\d+)|(v)(\d+)\.(?:2d|16b)", text):
         return Register(f"v{match[2] or match[4]}", SIZES[match[1] or match[3]])
+    if match := re.fullmatch(r"(v\d+)\.d\[([01])\]", text):
+        return Register(match[1] + ".high" * int(match[2]), 8)
     if match := re.fullmatch(r"#(-?(?:0x)?[0-9a-f]+)(?:, lsl #(\d+))?", text):
         return (int(match[1], 0) if match[1].strip("0") else 0) << int(match[2] or 0)
     if match := re.fullmatch(r"\[(\w+)(?:, (.*))?\](!?)", text):
@@ -201,8 +205,6 @@ for ending, width in ("r", 0), ("ur", 0), ("p", 0), ("rb", 1), ("urb", 1), ("rh"
 
 
 def _compute(formula: Callable[..., int], cpu: Aarch64, to: Register, *sources: Any) -> None:
-    if to.name[0] == "v":
-        raise Refusal("this form of the instruction is unknown to the prover")
     cpu.put(to, formula(8 * to.size, *map(cpu.number, sources)))
 
 
@@ -216,6 +218,8 @@ FORMULAS: dict[str, Callable[..., int]] = {
     "orr": lambda bits, a, b: a | b,
     "eor": lambda bits, a, b: a ^ b,
     "lsl": lambda bits, a, b: a << b % bits,
+    "shl": lambda bits, a, b: a << b,
+    "add pairs": lambda bits, a, b: (a + b) % 2**64 | (a >> 64) + (b >> 64) << 64,
     "lsr": lambda bits, a, b: a >> b % bits,
     "ubfx": lambda bits, a, start, count: (a >> start) % 2**count,
     "ubfiz": lambda bits, a, start, count: a % 2**count << start,
