@@ -28,6 +28,7 @@ BASE = 0x2000_0000_0000  # where operations/ loads the library
 IMPORTS = 0x4000_0000_0000  # and where it puts what the library takes from others
 PAGE = 4096
 RELATIVE, SYMBOLIC = (8, 1027), (1, 6, 7, 257, 1025, 1026)  # relocations of x86-64 and aarch64
+THREAD_LOCAL = 16, 17, 18, 36, 1028, 1029, 1030, 1031  # the provider's, which no operation uses
 NOT_KNOWN = b"\xff" * 4  # kernels/backend.c's memory of the CPU's features, before it asks
 
 
@@ -76,6 +77,8 @@ class Library:
                     value = BASE + entry["r_addend"]
                 elif entry["r_info_type"] in SYMBOLIC:
                     value = addresses[entry["r_info_sym"]] + entry["r_addend"]
+                elif entry["r_info_type"] in THREAD_LOCAL:
+                    value = IMPORTS
                 else:
                     raise Refusal(f"the prover does not know the relocation at {at:#x}")
                 self.relocated.update(enumerate(value.to_bytes(8, "little"), at))

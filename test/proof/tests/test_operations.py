@@ -4,6 +4,7 @@ import re
 import struct
 import subprocess
 from collections import defaultdict
+from functools import cache
 
 import iced_x86 as iced
 import pytest
@@ -60,13 +61,16 @@ def test_proof_for_every_count(name, prover):
     check_proved(prover, name, COUNTS)
 
 
+@cache
+def prover_for(compiler):
+    return command.prover(Library.open(other_build(compiler, "-O2").library), {})
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("name", ALGORITHMS)
 @pytest.mark.parametrize("compiler", ["clang", "aarch64-linux-gnu-gcc"])
-def test_proof_of_another_build(compiler, name, library, provers={}):  # noqa: B006
-    if compiler not in provers:
-        provers[compiler] = command.prover(Library.open(other_build(compiler, "-O2").library), {})
-    check_proved(provers[compiler], name, (1, 3, 9))
+def test_proof_of_another_build(compiler, name, library):
+    check_proved(prover_for(compiler), name, (1, 3, 9))
 
 
 def test_proof_in_the_module(library):
@@ -146,13 +150,13 @@ def test_a_relocation_in_the_code(library):
         Library(library.image[:at] + ladder + library.image[at + 8 :])
 
 
-def test_a_negated_table_serves_x25519_but_not_ed25519(library, refusal):
+def test_a_negated_table_serves_x25519_but_not_ed25519(library, outcomes, refusal):
     p, symbol = GROUPS["X25519"].p, "kummer_x25519_table"
     (y, x, xy), *entries = CombTable(255).triples(library.contents(symbol))
     triples = [(y, -x, -xy), *((minus, plus, -product) for plus, minus, product in entries)]
     words = [(n % p >> 64 * i) % 2**64 for triple in triples for i in range(4) for n in triple]
     mutant = patched(library, library.symbols[symbol][0], struct.pack(f"<{len(words)}Q", *words))
-    assert next(command.prover(mutant, {}).prove("X25519", "public_key")).refusal is None
+    assert next(command.prover(mutant, dict(outcomes)).prove("X25519", "public_key"))[1] is None
     assert "not that of the scheme's base" in refusal(mutant, "Ed25519", "sign")
 
 
