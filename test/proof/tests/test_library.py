@@ -62,10 +62,9 @@ def test_a_routine_without_a_contract_is_refused(library):
 
 
 @pytest.mark.parametrize("offset", [0, 96, 96 * 77 + 16, -80])
-@pytest.mark.parametrize("table", ["kl2519_table", "kummer_fourq_comb", "kummer_bed251_curve"])
+@pytest.mark.parametrize("table", ["kl2519_table", "fourq_comb", "bed251_table"])
 def test_a_wrong_table_is_refused(table, offset, library):
-    address, size = library.symbols[table]
-    size = 51200 if table.endswith("curve") else size
+    address, size = library.symbols[table := f"kummer_{table}"]
     flipped = bytes([library.read(address + offset % size, 1)[0] ^ 1])
     with pytest.raises(Refusal):
         command.prove(patched(library, address + offset % size, flipped), table)
