@@ -56,7 +56,7 @@ class TestTheManualsCurves:
         script = f"trap 'kill $! 2>/dev/null || true' EXIT\n{steps}"
         result = run("bash", "-e", "-c", script, cwd=source, env=variables, timeout=3000)
         assert result.stderr.count("CONNECTION ESTABLISHED") == 2
-        assert "proved kummer_m383_ladder_" in result.text
+        assert "proved M383 shared_secret on " in result.text
         return source
 
     def test_each_has_all_that_a_group_has(self, source, tmp_path):
