@@ -117,12 +117,12 @@ def test_nothing_is_left_on_the_stack_or_in_a_register(build, cpu, pattern, kern
     assert {name.split("/")[2] for name in report.lines} >= kernels
 
 
-SKIPPED = {"vector": "1fe4006f", "general": "".join(f"{i:02x}0080d2" for i in range(1, 18))}
+SKIPPED = {"vector": "1fe4006f", "general": "".join(f"{i:02x}0080d2" for i in range(1, 16))}
 
 
 @pytest.mark.parametrize("fault", SKIPPED)
 def test_a_register_that_the_wipe_misses_is_caught(build, fault, tmp_path):
-    """The instructions are `movi v31.2d, #0` and `mov x1, #0` to `mov x17, #0`."""
+    """The instructions are `movi v31.2d, #0` and `mov x1, #0` to `mov x15, #0`."""
     program = Library.open(build.program("safety", "residue"))
     code, word = program.contents("kummer_wipe_aarch64"), bytes.fromhex(SKIPPED[fault])
     assert code.count(word) == 1

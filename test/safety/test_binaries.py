@@ -38,17 +38,17 @@ def faults_of_assembly(file):
     code = run("objdump", "--disassemble", "--no-show-raw-insn", file).text
     frames = run("readelf", "--debug-dump=frames", file).text
     unwindable = set(re.findall(r"pc=(\w+)\.\.", frames))
+    marked = set(re.findall(r"(?m)^ *(\w+):\s+endbr64", code))
     for address in re.findall(r"^(\w+) T ", run("nm", file).text, re.MULTILINE):
         if address not in unwindable:
             faults.add("no unwind data")
-        if not re.search(rf"^ *{int(address, 16):x}:\s+endbr64", code, re.MULTILINE):
+        if f"{int(address, 16):x}" not in marked:
             faults.add("no endbr64")
 
     # The steady value is loaded from a constant, and the caller's from the stack.
-    for before, source, after in re.findall(
-        r"(.*)\n.*ldmxcsr (.*)\n(.*)", code if "ldmxcsr" in code else ""
-    ):
-        if "lfence" not in (after if "%rip" in source else before):
+    lines = ["", *code.splitlines(), ""]
+    for before, line, after in zip(lines, lines[1:], lines[2:]):
+        if "ldmxcsr" in line and "lfence" not in (after if "%rip" in line else before):
             faults.add("MXCSR changes without a fence")
     return faults
 
