@@ -115,7 +115,7 @@ class Success:
         fraction = (
             curve.key(x**0 * curve.parameter, x)
             if isinstance(curve, Binary)
-            else curve.form.to_line(y)
+            else curve.form.to_line(_Named(y))
         )
         self.equal(output, self.canonical(output, curve.field, fraction))
 
@@ -197,6 +197,21 @@ class Success:
             self.path = logic.both(self.path, logic.negate(is_zero))
         x, y = (self.canonical(output, field, fraction) for fraction in fractions)
         self.equal(output, y | x % 2 << 8 * scheme.size - 1)
+
+
+class _Named(Polynomial):
+    """It names each sum, as stages do. So a formula's result keeps its factors."""
+
+    def __init__(self, element: Polynomial) -> None:
+        super().__init__(element.field, elements.named(element).terms)
+
+    def __add__(self, other: Any) -> Polynomial:
+        return _Named(super().__add__(other))
+
+    def __mul__(self, other: Any) -> Polynomial:
+        return _Named(super().__mul__(other))
+
+    __radd__, __rmul__ = __add__, __mul__
 
 
 class Sizes(NamedTuple):
