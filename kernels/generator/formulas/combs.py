@@ -109,8 +109,8 @@ def sum_of_halves(f: LimbField) -> None:
     ir = f.ir
     words = [ir.load_all("twice_d", 8 * i) for i in range(word_count(f.prime.bits))]
     weights = lanes.blend(f, f.constant((1, 1, 2, 0)), f.from_words(words), (3,))
-    addend = f.mul(lanes.hadamard(f, f.load("points", 1), first_pair_only=True), weights)
-    total = edwards.extend_packed(f, edwards.add_packed(f, f.load("points"), addend))
+    niels = f.mul(lanes.hadamard(f, f.load("points", 1), first_pair_only=True), weights)
+    total = edwards.extend_packed(f, edwards.add_packed(f, f.load("points"), niels))
     for i, limb in enumerate(total):
         ir.store("out", 32 * i, limb)
 

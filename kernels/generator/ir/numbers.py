@@ -75,8 +75,8 @@ class Numbers:
         """a + 2^(64 shift) b + flag, which the caller has shown to lie in [low, high]."""
         length = _length(low, high)
         words = self.padded(a, length)
-        for i, addend in zip(range(shift, length), self.padded(b, length)):
-            words[i], flag = self.ir.add_words(words[i], addend, flag)
+        for i, term in zip(range(shift, length), self.padded(b, length)):
+            words[i], flag = self.ir.add_words(words[i], term, flag)
         return self._number(words, low, high)
 
     def add(self, a: Number, b: Number, shift: int = 0) -> Number:
