@@ -4,9 +4,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${KUMMER_CURVES})
 
 set(python "${CMAKE_COMMAND}" -E env "PYTHONPATH=${KUMMER_KERNELS_DIR}:${PROJECT_SOURCE_DIR}/test"
     "KUMMER_CURVES=${KUMMER_CURVES}" "${Python3_EXECUTABLE}" -B)
-set(generate ${python} -m generator.from_file "--architecture=${KUMMER_ARCHITECTURE}"
+set(generate ${python} -m generator "--architecture=${KUMMER_ARCHITECTURE}"
     "--curves=${KUMMER_CURVES}" "${KUMMER_GENERATED_DIR}")
-execute_process(COMMAND ${generate} OUTPUT_VARIABLE curves ERROR_VARIABLE faults
+execute_process(COMMAND ${generate} table OUTPUT_VARIABLE curves ERROR_VARIABLE faults
                 RESULT_VARIABLE failed)
 if(failed)
   string(REPLACE "\n" "\n " faults "${faults}") # CMake does not refill indented lines

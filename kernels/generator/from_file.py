@@ -5,14 +5,13 @@ Those files lie beside the built-in ones, which they leave as they are.
 
 from __future__ import annotations
 
-import argparse
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from . import curve_file, registry
 from . import families as built_in
+from . import registry
 from .families.prime import add_group
 from .soundness import Curve
 from .stages.unit import Unit
@@ -51,17 +50,3 @@ def configure(directory: Path, curves: Sequence[Curve]) -> None:
         shared = [f"{earlier}\n" for earlier in bare[: i + 1] if earlier.field == curve.field]
         _update(directory / f"{curve.symbol}.parameters", "".join(shared))
         print(curve.symbol, curve.name, curve.oid)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="python -m generator.from_file", description=__doc__)
-    parser.add_argument("--architecture", default="")
-    parser.add_argument("--curves", metavar="FILE")
-    parser.add_argument("directory", type=Path)
-    parser.add_argument("unit", nargs="?", help="default: write the rows, and list the curves")
-    options = parser.parse_args()
-    rows = curve_file.read(options.curves)
-    if options.unit:
-        units(options.architecture, rows)[options.unit]().write(options.directory)
-    else:
-        configure(options.directory, rows)
