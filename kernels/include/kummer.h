@@ -52,7 +52,7 @@ typedef enum kummer_status {
     KUMMER_BAD_SIGNATURE = 6,
     KUMMER_HASH_FAILED = 7,
     KUMMER_BAD_DOMAIN = 8, /* a context that is too long, or a prehash of the wrong size */
-    KUMMER_FAULT = 9 /* any call: the arithmetic failed its own check, so nothing is given */
+    KUMMER_FAULT = 9       /* any call: the arithmetic failed its own check, so nothing is given */
 } kummer_status;
 
 /* The running library's version, such as "0.3.0". */

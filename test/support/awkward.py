@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from random import Random
 
+from generator.rows import BinaryField
 from model import Group, octets
-from model.ladders import BinaryLadder, Ladder
+from model.ladders import Ladder
 
 
 def runs(rng: Random, bits: int) -> int:
@@ -36,8 +37,9 @@ def edge_peers(group: Group) -> list[bytes]:
     top = 8 * group.public_size
     if isinstance(group, Ladder):
         centres = [0, group.field_size, *(2**bit for bit in range(group.bits - 1, top + 1))]
-        if isinstance(group, BinaryLadder):  # The modulus is 0 in the field, but not as a number.
-            centres.append(sum(2**exponent for exponent in group.row.field.exponents))
+        if isinstance(field := group.row.field, BinaryField):
+            # The modulus is 0 in the field, but not as a number.
+            centres.append(sum(2**exponent for exponent in field.exponents))
     else:
         centres = [0, 2**127 - 1, 2**128, 2**255 - 2**128, 2**255, 2**255 + 2**127 - 1]
     values = {(centre + step) % 2**top for centre in centres for step in range(-2, 3)}
