@@ -101,7 +101,8 @@ class PrimeCurve(Curve[Residue]):
         self, scalar: Words, point: Residue, base_scalar: Words
     ) -> tuple[Projective, Projective]:
         row, kernel = self.row, self.kernel.base or self.kernel
-        if kernel.name != "ifma" or not is_small(row.field):
+        # A ladder on eight lanes, and then the comb, are faster still.
+        if kernel.name != "ifma" or not is_small(row.field) or self.kernel.target.lanes == 8:
             return super().multiply_both(scalar, point, base_scalar)
         masks, x0 = self._ladder_inputs(scalar, lambda _: point, row.scalar.bits)
         comb_masks, words = base_scalar.spread(fixed_base.comb_bits(row)), 4 * kernel.layout.limbs
