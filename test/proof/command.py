@@ -127,8 +127,11 @@ def _prove_routine(name: str) -> Outcome:
 
 
 def _prove_algorithm(name: str) -> list[str]:
-    lines = []
+    lines, symbols = [], _prover.library.symbols
     for operation in operations_of(name):
+        is_unlinked = operation.endswith("batch") and f"kummer_{operation}" not in symbols
+        if is_unlinked and "OSSL_provider_init" in symbols:  # the module has no use for batches
+            continue
         for kernel, why in verdicts(_prover, name, operation):
             subject = f"{name} {operation} on {kernel}"
             lines.append(

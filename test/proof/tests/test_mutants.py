@@ -204,8 +204,7 @@ def test_the_tool_names_the_routine_the_instruction_and_the_claim(library, rng, 
 )
 def test_a_changed_portable_program_is_refused(name, op, change, library, rng, monkeypatch):
     program = deepcopy(portable.programs([name])[name])
-    rng.choice([entry for entry in program["blocks"][1]["code"] if entry["op"] == op]).update(
-        change
-    )
+    code = max((block["code"] for block in program["blocks"]), key=len)
+    rng.choice([entry for entry in code if entry["op"] == op]).update(change)
     monkeypatch.setitem(portable.programs([]), name, program)
     assert command.verdict(library, name)
