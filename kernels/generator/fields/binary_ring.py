@@ -171,13 +171,13 @@ class BinaryRing(Ring):
 
     def divide(self, a: Residue, b: Residue) -> Residue:
         """1 / b is b^(2^m - 2), the square of b b^2 b^4 ... b^(2^(m - 2)) [IT88]."""
-        op, parameters = self.op, ["uint8_t *r", "const uint8_t *b"]
-        name = f"{self.name}_invert_{op.kernel.name}"
-        own = BinaryRing(Operation(name, op.kernel, op.scope, parameters), self.row)
-        product = own._over_conjugates(mul, own.at(Pointer("b")), 1, self.row.bits - 1)
-        own.op.relocate(own.frobenius(product, 1).at, Pointer("r"))
-        inverse = self.new("inverse")
-        op.call(own.op.function, inverse.at, b.at)
+
+        def invert(x: Residue) -> Residue:
+            ring = x.ring
+            assert isinstance(ring, BinaryRing)
+            return ring.frobenius(ring._over_conjugates(mul, x, 1, self.row.bits - 1), 1)
+
+        inverse = self.function("invert", invert, b)
         quotient = a * inverse  # which need not wait for the check
         check_quotient(inverse, self.constant(1), b)
         return quotient

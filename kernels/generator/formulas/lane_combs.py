@@ -44,6 +44,15 @@ class Group(Protocol[P]):
         """(y + x)/2, (y - x)/2 and dxy."""
 
 
+def double_and_add(add: Callable[[P, P], P], k: int, point: P) -> P:
+    """[k]P for k > 0, to work out a table."""
+    total = point
+    for bit in f"{k:b}"[1:]:
+        total = add(total, total)
+        total = add(total, point) if bit == "1" else total
+    return total
+
+
 def odd_multiples(group: Group[P], point: P, bits: int) -> list[P]:
     """Those below 2^bits."""
     twice, multiples = group.add(point, point), [point]

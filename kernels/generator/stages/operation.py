@@ -97,7 +97,7 @@ class Operation:
         name = f"kernel->{member}" if KERNEL in self.parameters else callee.name
         self.members[member] = callee
         template = f"{name}({', '.join(['{}'] * len(arguments))});"
-        self._steps.append(Step(template, arguments, self.depth, callee.function))
+        self.statement(template, *arguments, callee=callee.function)
 
     def compute(
         self, stem: str, meaning: str, body: Callable[[Program], None], **arguments: Argument

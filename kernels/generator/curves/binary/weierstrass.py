@@ -6,6 +6,7 @@ from ...c_text import split
 from ...fields.binary import ELEMENT_WORDS
 from ...fields.polynomials import Polynomials
 from ...formulas.binary import WINDOW_BITS, WINDOW_ENTRIES
+from ...formulas.lane_combs import double_and_add
 from ...rows import BinaryEdwardsCurve, BinaryKummerLine
 
 Row = BinaryKummerLine | BinaryEdwardsCurve
@@ -39,11 +40,7 @@ class Weierstrass:
         return x, f.multiply(slope, x ^ x1) ^ x ^ y1
 
     def multiple(self, k: int, p: Point) -> Point:
-        total = p
-        for bit in f"{k:b}"[1:]:
-            total = self.add(total, total)
-            total = self.add(total, p) if bit == "1" else total
-        return total
+        return double_and_add(self.add, k, p)
 
     def table(self) -> list[int]:
         """Entry j of window i is [(2j + 1) 32^i]G, as the (X, S) of formulas/binary.py.

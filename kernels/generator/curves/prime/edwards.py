@@ -13,7 +13,7 @@ from itertools import permutations
 
 from ...c_text import split, word_count
 from ...formulas.combs import window_bits, window_count
-from ...formulas.lane_combs import odd_multiples
+from ...formulas.lane_combs import double_and_add, odd_multiples
 from ...primes import square_root
 from ...rows import KummerLine, MontgomeryCurve, Prime
 from ...table import GROUPS
@@ -104,11 +104,7 @@ class EdwardsForm:
         return x * inverse % self.p, y * inverse % self.p
 
     def multiply(self, k: int, point: Point) -> Point:
-        result = point
-        for bit in f"{k:b}"[1:]:
-            result = self.add(result, result)
-            result = self.add(result, point) if bit == "1" else result
-        return result
+        return double_and_add(self.add, k, point)
 
     def negate(self, a: Point) -> Point:
         return -a[0], a[1]
