@@ -36,6 +36,8 @@ MASK_REGISTERS = 7
 SLOT = re.compile(r"\[rsp \+ (\d+)\]")
 IDLE = "rax", "r11", "r9", "r8", "rcx", "rbx", "r13", "r14", "r15", "r12"  # or else an argument
 USES_THAT_REPAY_A_BASE = 16
+# VEX takes a byte less if the last operand is one of the first eight registers.
+SWAP_TO_SHORTEN = re.compile(r"^(vp(?:addq|muludq|and|x?or) \w+, )(.mm[0-7]), (.mm(?:[89]|1\d))$")
 
 
 def order_of(value: Value) -> Lanes | None:
@@ -169,12 +171,12 @@ class Vectors(Nasm):
             for lanes, name in self.lane_masks.items()
             for line in (f"mov eax, {sum(1 << lane for lane in lanes)}", f"kmovw {name}, eax")
         ]
-        body, saved = self._with_short_addresses(body)
+        body, saved = self._with_short_addresses([SWAP_TO_SHORTEN.sub(r"\1\3, \2", x) for x in body])
         return self.function([*masks, *body, "vzeroupper"], frame + 4, saved)
 
     def _with_short_addresses(self, body: list[str]) -> tuple[list[str], list[str]]:
-        """Idle general registers point into the busiest parts of the frame, so that an offset takes
-        one byte and not four. Also returns those of them that must be saved.
+        """Idle general registers point into the busiest parts of the frame, so that an address takes
+        one byte, and not rsp's two or five. Also returns those of them that must be saved.
         """
         reach = 256 * (self.width if self.evex else 1)  # EVEX scales that byte by the width
 
@@ -182,7 +184,7 @@ class Vectors(Nasm):
             return (int(slot[1]) + reach // 2) // reach
 
         uses = Counter(part(slot) for line in body for slot in SLOT.finditer(line))
-        busiest = [i for i, count in uses.most_common() if i and count >= USES_THAT_REPAY_A_BASE]
+        busiest = [i for i, count in uses.most_common() if count >= USES_THAT_REPAY_A_BASE]
         bases = dict(zip(busiest, (r for r in IDLE if r not in self.arguments.values())))
 
         def shortened(slot: re.Match[str]) -> str:
