@@ -38,7 +38,7 @@ if(KUMMER_WERROR)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_options}>")
 # Lazy binding would save the vector registers, and any secret in them, deep in the stack.
-add_link_options(LINKER:-z,now LINKER:-z,relro LINKER:-z,noexecstack)
+add_link_options(LINKER:-z,now LINKER:-z,relro LINKER:-z,noexecstack LINKER:--gc-sections)
 
 include(cmake/Kernels.cmake)
 add_subdirectory(kernels)

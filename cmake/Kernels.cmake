@@ -71,9 +71,8 @@ function(kummer_generate_units)
   set(GENERATED ${generated} PARENT_SCOPE)
 endfunction()
 
-# kummer_add_family(name source...) compiles sources into the library. Assembly is left out where
-# it cannot run.
-function(kummer_add_family name)
+# kummer_add_objects(name libraries source...) leaves out assembly where it cannot run.
+function(kummer_add_objects name libraries)
   set(sources ${ARGN})
   if(NOT KUMMER_X86)
     list(FILTER sources EXCLUDE REGEX "\\.(asm|inc)$")
@@ -85,7 +84,15 @@ function(kummer_add_family name)
   target_link_libraries(kummer_${name} PRIVATE kummer_headers)
   target_include_directories(kummer_${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/")
   add_dependencies(kummer_${name} kummer_table)
-  foreach(library kummer_kernels kummer_library)
-    target_sources(${library} PRIVATE $<TARGET_OBJECTS:kummer_${name}>)
+  foreach(library ${libraries})
+    target_sources(kummer_${library} PRIVATE $<TARGET_OBJECTS:kummer_${name}>)
   endforeach()
+endfunction()
+
+# For a source that names the lists of kernels, of which the module has its own: see algorithm.h.
+function(kummer_add_lists name source)
+  kummer_add_objects(${name} library "${source}")
+  kummer_add_objects(${name}_of_module kernels "${source}")
+  target_compile_definitions(kummer_${name}_of_module PRIVATE KUMMER_WITHOUT_BATCHES)
+  add_dependencies(kummer_${name}_of_module kummer_${name}) # or both would generate the source
 endfunction()

@@ -23,7 +23,7 @@ endif()
 
 file(GLOB_RECURSE compiler CONFIGURE_DEPENDS ../generator/*.py ../generator/*.json)
 file(GLOB model CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/test/model/*.py")
-set(sources "${KUMMER_GENERATED_DIR}/file_table.c")
+set(sources "")
 set(parameters "")
 foreach(curve IN LISTS curves)
   string(REGEX MATCH "^[^ ]+" symbol "${curve}")
@@ -38,15 +38,16 @@ foreach(curve IN LISTS curves)
   list(APPEND sources ${outputs})
   list(APPEND parameters "${stem}.parameters")
 endforeach()
-kummer_add_family(from_file ${sources})
+kummer_add_objects(from_file "kernels;library" ${sources})
+kummer_add_lists(file_groups "${KUMMER_GENERATED_DIR}/file_table.c")
 
 # Nothing that ships is linked until every new kernel that this CPU runs agrees with the model.
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   add_custom_command(OUTPUT answers.inc COMMAND ${python} -m model.answers answers.inc
                      DEPENDS ${parameters} "${KUMMER_GENERATED_DIR}/file_table.h" ${model} VERBATIM)
-  add_executable(kummer_compare compare.c answers.inc)
+  add_executable(kummer_compare compare.c answers.inc $<TARGET_PROPERTY:kummer_library,SOURCES>)
   target_include_directories(kummer_compare PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-  target_link_libraries(kummer_compare PRIVATE kummer_headers kummer_kernels)
+  target_link_libraries(kummer_compare PRIVATE kummer_headers)
   add_custom_command(OUTPUT compared COMMAND kummer_compare
                      COMMAND "${CMAKE_COMMAND}" -E touch compared DEPENDS kummer_compare VERBATIM)
   add_custom_target(kummer_compared DEPENDS compared)

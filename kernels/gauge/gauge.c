@@ -163,7 +163,7 @@ int main(int count, char **arguments)
     KUMMER_ALGORITHMS(MEASURE)
     printf("const measured_depths kummer_measured_depths[] = {\n");
 #define LIST(symbol, name, oid)                                                                    \
-    printf("    {kummer_" #symbol "_kernels, %zu, " #symbol "},\n", symbol);
+    printf("    {KERNELS_OF(" #symbol "), %zu, " #symbol "},\n", symbol);
     /* The list is searched in order, so the most used come first. */
     KUMMER_STANDARD_GROUPS(LIST)
     KUMMER_STANDARD_SIGNATURES(LIST)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 from pathlib import Path
 
 from . import curve_file, families, from_file, registry
@@ -17,6 +18,7 @@ parser.add_argument("--list", action="store_true", help="only name the units")
 parser.add_argument("directory", type=Path)
 parser.add_argument("units", nargs="*", metavar="UNIT", help="or `table`; default: all")
 options = parser.parse_args()
+gc.disable()  # looking for garbage would take a quarter of the time
 
 curves = curve_file.read(options.curves) if options.curves is not None else None
 if curves is None:

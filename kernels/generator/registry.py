@@ -59,7 +59,7 @@ def _definition(row: Group | Signature | EdDSA) -> str:
     if isinstance(row, LadderGroup) and row.standard:
         members |= {"clamp_low_bits": row.scalar.skipped, "clamp_top_bit": row.scalar.bits - 1}
     members = {name: json.dumps(value) for name, value in members.items()}
-    members["kernels"] = f"kummer_{row.symbol}_kernels"
+    members["kernels"] = f"KERNELS_OF({row.symbol})"
     return f"const kummer_algorithm kummer_{row.symbol} = {c_text.initializer(members)};\n"
 
 

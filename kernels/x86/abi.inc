@@ -45,8 +45,7 @@ common_frame_entry:
     %push function
     %assign %$saved %0 - 2
     %assign %$frame %2
-    section .text
-    align 64
+    section .text.%1 exec align=64  ; its own, so that the linker can drop it
     global %1:function hidden (%$end - %1)
 %1:
 %$start:
@@ -99,14 +98,12 @@ common_frame_entry:
     db CFA_DEFINE, DWARF_rsp, 8
     align 8, db 0
 %$entry_end:
-    section .text
     %pop
 %endmacro
 
 %macro LEAF 1
     %push leaf
-    section .text
-    align 16
+    section .text.%1 exec align=16
     global %1:function hidden (%$end - %1)
 %1:
 %$start:
@@ -121,7 +118,6 @@ common_frame_entry:
     dd $ + 4 - common_frame_entry - 4
     dd %$start - $
     dd %$end - %$start, 0, 0
-    section .text
     %pop
 %endmacro
 

@@ -27,14 +27,16 @@ def forbidden_imports(file):
     return {name for name in imports if not ALLOWED_IMPORTS.fullmatch(name)}
 
 
-def faults_of_assembly(file):
+def faults_of_assembly(unlinked, file):
     faults = set()
-    if "IBT, SHSTK" not in run("readelf", "--notes", file).text:
+    if "IBT, SHSTK" not in run("readelf", "--notes", unlinked).text:
         faults.add("no CET marks")
-    sections = run("readelf", "--wide", "--sections", file).text
+    sections = run("readelf", "--wide", "--sections", unlinked).text
     if not re.search(r"\.note\.GNU-stack[^X\n]*$", sections, re.MULTILINE):
         faults.add("an executable stack")
 
+    # Each routine has a section of its own, and gets an address only once it is linked.
+    run("ld", "--entry=0", "-o", file, unlinked)
     code = run("objdump", "--disassemble", "--no-show-raw-insn", file).text
     frames = run("readelf", "--debug-dump=frames", file).text
     unwindable = set(re.findall(r"pc=(\w+)\.\.", frames))
@@ -76,11 +78,12 @@ def test_a_planted_allocation_is_caught(tmp_path):
 
 @on_x86
 @pytest.mark.any_openssl
-def test_assembly_carries_its_marks():
+def test_assembly_carries_its_marks(tmp_path):
     members = set(run("ar", "t", ARCHIVE).text.split())
     objects = [path for path in ARCHIVE.parent.rglob("*.asm.o") if path.name in members]
     assert {path.name for path in objects} == {name for name in members if ".asm" in name} != set()
-    assert not {path.name: faults for path in objects if (faults := faults_of_assembly(path))}
+    faults = {path.name: faults_of_assembly(path, tmp_path / "linked") for path in objects}
+    assert not any(faults.values()), faults
 
 
 @on_x86
@@ -97,4 +100,16 @@ def test_bare_assembly_is_caught(tmp_path, opening, expected):
     source.write_text(f"{opening}\nsection .text\nglobal bare\nbare: nop\nldmxcsr [rdi]\nret\n")
     run("nasm", "-f", "elf64", f"-I{ROOT}/kernels/x86/", source, "-o", output)
     always = {"no unwind data", "no endbr64", "MXCSR changes without a fence"}
-    assert faults_of_assembly(output) == expected | always
+    assert faults_of_assembly(output, tmp_path / "linked") == expected | always
+
+
+def test_the_module_leaves_out_the_batches():
+    if not BUILD.has_provider:
+        pytest.skip("this build has only the kernels")
+
+    def of_batches(file):
+        return {name for name in symbols(file) if re.search(r"_batch(?!es)|ladder_\w+x[48]$", name)}
+
+    assert of_batches(BUILD.library) and not of_batches(BUILD.module) - {
+        "eddsa_verify_batch_vartime"  # which a single verification calls
+    }

@@ -43,8 +43,8 @@ def _qdsa(row: Signature, kernel: Kernel) -> Members:
 
 
 def _serves(kernel: Kernel, row: Curve) -> bool:
-    """A ladder on eight lanes has room only for small constants and wraps. Its bounds decide."""
-    if kernel.packed and kernel.target.lanes == 8:
+    """A ladder on eight lanes has room only for small constants and wraps, like the table's."""
+    if kernel.packed and kernel.target.lanes == 8 and row not in GROUPS:
         try:
             stages.ladder(row, kernel).trace({})
         except BoundError:

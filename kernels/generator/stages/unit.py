@@ -108,8 +108,11 @@ class Unit:
         self._definitions.append((declaration, value))
 
     def list_kernels(self, symbol: str, kernels: Iterable[tuple[Kernel, Members]]) -> None:
-        """Defines kummer_SYMBOL[], from each kernel's members of kernel.h. The rest is derived."""
-        rows: list[Members] = []
+        """Defines kummer_SYMBOL[], from each kernel's members of kernel.h. The rest is derived.
+
+        Beside it is the same list for the module, as algorithm.h explains.
+        """
+        lists: dict[str, list[Members]] = {symbol: [], f"{symbol}_without_batches": []}
         for kernel, members in kernels:
             operations = [x for x in members.values() if isinstance(x, Operation)]
             derived = {
@@ -118,8 +121,11 @@ class Unit:
                 "stack_bytes": StackDepth([x for x in operations if not x.is_batch]),
                 "batch_stack_bytes": StackDepth([x for x in operations if x.is_batch]),
             }
-            rows.append({**derived, **members})
-        self.define(f"const kummer_kernel kummer_{symbol}[]", [*rows, {"name": "NULL"}])
+            single = {key: x for key, x in members.items() if "batch" not in key}
+            for rows, own in zip(lists.values(), (members, single if kernel.lanes == 1 else {})):
+                rows.append({**derived, **own})
+        for name, rows in lists.items():
+            self.define(f"const kummer_kernel kummer_{name}[]", [*rows, {"name": "NULL"}])
 
     # ---- Writing ----
 

@@ -171,7 +171,9 @@ class Vectors(Nasm):
             for lanes, name in self.lane_masks.items()
             for line in (f"mov eax, {sum(1 << lane for lane in lanes)}", f"kmovw {name}, eax")
         ]
-        body, saved = self._with_short_addresses([SWAP_TO_SHORTEN.sub(r"\1\3, \2", x) for x in body])
+        body, saved = self._with_short_addresses(
+            [SWAP_TO_SHORTEN.sub(r"\1\3, \2", x) for x in body]
+        )
         return self.function([*masks, *body, "vzeroupper"], frame + 4, saved)
 
     def _with_short_addresses(self, body: list[str]) -> tuple[list[str], list[str]]:
