@@ -22,6 +22,9 @@ add_library(kummer_library SHARED)
 set_target_properties(kummer_library PROPERTIES OUTPUT_NAME kummer SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
 set_target_properties(kummer_kernels kummer_library PROPERTIES LINKER_LANGUAGE C)
+# tools/prove starts from these too, so the linker must keep them.
+target_link_options(kummer_kernels INTERFACE LINKER:-u,kummer_find)
+target_link_options(kummer_library PRIVATE LINKER:-u,kummer_respond)
 
 kummer_generate_table()
 add_custom_target(kummer_table DEPENDS ${GENERATED})

@@ -98,6 +98,7 @@ common_frame_entry:
     db CFA_DEFINE, DWARF_rsp, 8
     align 8, db 0
 %$entry_end:
+    section .text
     %pop
 %endmacro
 
@@ -118,6 +119,7 @@ common_frame_entry:
     dd $ + 4 - common_frame_entry - 4
     dd %$start - $
     dd %$end - %$start, 0, 0
+    section .text
     %pop
 %endmacro
 

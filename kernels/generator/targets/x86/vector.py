@@ -177,8 +177,8 @@ class Vectors(Nasm):
         return self.function([*masks, *body, "vzeroupper"], frame + 4, saved)
 
     def _with_short_addresses(self, body: list[str]) -> tuple[list[str], list[str]]:
-        """Idle general registers point into the busiest parts of the frame, so that an address takes
-        one byte, and not rsp's two or five. Also returns those of them that must be saved.
+        """Idle general registers point into the frame's busiest parts, so that an address takes one
+        byte, and not rsp's two or five. Also returns those of them that must be saved.
         """
         reach = 256 * (self.width if self.evex else 1)  # EVEX scales that byte by the width
 
