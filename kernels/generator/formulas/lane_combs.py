@@ -11,7 +11,7 @@ from ..fields.field import Element, Field
 from ..ir.program import Value
 from . import edwards
 
-LANES, WINDOW_BITS = 8, 4
+WINDOW_BITS = 4
 FromWords = Callable[[Sequence[Value]], Element]
 
 SHARES_ARGUMENTS = "out", "masks", "table", "count"
@@ -61,25 +61,25 @@ def odd_multiples(group: Group[P], point: P, bits: int) -> list[P]:
     return multiples
 
 
-def table(group: Group[P], half: P, rows: int) -> list[int]:
-    """[row][entry][word][3][lane], for the base 2H. Lane j of row r has window LANES r + j.
+def table(group: Group[P], half: P, rows: int, width: int) -> list[int]:
+    """[row][entry][word][3][lane], for the base 2H. Lane j of row r has window `width` r + j.
 
     The digits are prime/edwards.py's, so a window has odd multiples of its power of H. Row 0 has a
     point for each value of its bits, and needs no addition. Lane 0's points include (2^n - 1)H.
     """
     windows, power = [], half
-    for _ in range(LANES * rows):
+    for _ in range(width * rows):
         windows.append(odd_multiples(group, power, WINDOW_BITS))
         power = group.add(windows[-1][-1], power)
     offset = group.add(power, group.negate(half))
-    firsts = [[*map(group.negate, reversed(odd)), *odd] for odd in windows[:LANES]]
+    firsts = [[*map(group.negate, reversed(odd)), *odd] for odd in windows[:width]]
     firsts[0] = [group.add(offset, point) for point in firsts[0]]
     entries = [list(map(group.start_words, points)) for points in firsts]
-    entries += [list(map(group.entry_words, odd)) for odd in windows[LANES:]]
+    entries += [list(map(group.entry_words, odd)) for odd in windows[width:]]
     return [
         entry[part][word]
         for row in range(rows)
-        for across in zip(*entries[LANES * row : LANES * (row + 1)])
+        for across in zip(*entries[width * row : width * (row + 1)])
         for word, part, entry in product(range(len(across[0][0])), range(3), across)
     ]
 

@@ -158,7 +158,8 @@ def check_by_ladders(scheme: Eddsa, key: Pointer, r: Pointer, *_: Pointer) -> No
     else:
         products = None, once.one_ladder(scheme, key, w)
     with op.shared("comb"):
-        x, y, z = scheme.multiply_base(scheme.times(s, t) if has_two_ladders else s)
+        scalar = scheme.times(s, t) if has_two_ladders else s
+        x, y, z = scheme.multiply_base(scalar, spares_stack=True)
     with op.shared("verdict"):
         multiples = [once.read_multiples(scheme, at) if at else None for at in products]
         # Ed448's equation ignores a part of order 4, which is (0, -1) on the twisted curve.

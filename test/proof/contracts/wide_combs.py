@@ -1,4 +1,4 @@
-"""One comb on 512-bit vectors: across eight lanes and then joined, or in two halves and then added.
+"""One comb spread wide: across four or eight lanes and then joined, or in halves and then added.
 
 Each kind's first routine leaves its points within the limits that the second assumes.
 """
@@ -27,7 +27,7 @@ from .prime import CURVES, CombTable, Layout, is_small, window_count
 
 Curve = Kummer | Montgomery
 Parts = Sequence[tuple[Element, int]]  # of an element in memory: each word's weight and limit
-LANES, WINDOW_BITS = 8, 4
+WINDOW_BITS = 4
 FIRST_POINTS, ENTRIES = 2**WINDOW_BITS, 2 ** (WINDOW_BITS - 1)  # in row 0, and in each later row
 
 
@@ -39,14 +39,15 @@ class Storage:
     field: Field
     limbs: Parts
     words: Parts
+    lanes: int = 8
 
     def points(self, kind: type[Input] | type[Output], name: str, **more: Any) -> Any:
         """[limb][4][lane]"""
-        limits = [limit for _, limit in self.limbs for _ in range(4 * LANES)]
+        limits = [limit for _, limit in self.limbs for _ in range(4 * self.lanes)]
         return kind(name, 8 * len(limits), limits=limits, **more)
 
     def place(self, name: str, element: int, lane: int) -> Place:
-        return _place(self.limbs, name, 8 * (LANES * element + lane), 32 * LANES)
+        return _place(self.limbs, name, 8 * (self.lanes * element + lane), 32 * self.lanes)
 
     @property
     def twice_d(self) -> Input:
@@ -67,11 +68,12 @@ def _parts(field: Field, radix: int, limits: Sequence[int]) -> Parts:
     return real if field.i is None else real + [(field.i * w, limit) for w, limit in real]
 
 
-def _over_prime(curves: list[Curve]) -> Storage:
-    layout, bits = Layout.of(curves[0], "ifma", None), curves[0].bits
-    limbs = _parts(layout.field, layout.radix, carried(layout, "ifma"))
+def _over_prime(curves: list[Curve], kernel: str = "ifma", lanes: int = 8) -> Storage:
+    layout, bits = Layout.of(curves[0], kernel, None), curves[0].bits
+    *limits, top = carried(layout, kernel)
+    limbs = _parts(layout.field, layout.radix, [*limits, top if kernel == "ifma" else 2**31 - 1])
     words = _parts(layout.field, 64, [*[WORD] * ((bits - 1) // 64), WORD >> -bits % 64])
-    return Storage([curve.row.name for curve in curves], layout.field, limbs, words)
+    return Storage([curve.row.name for curve in curves], layout.field, limbs, words, lanes)
 
 
 FOURQ = Storage(
@@ -96,8 +98,12 @@ def _over(pattern: str) -> Callable[[Callable[[list[Curve]], Contract]], object]
 
 def _in_any_field(job: str) -> Callable[[Callable[[Storage], Contract]], object]:
     def register(maker: Callable[[Storage], Contract]) -> object:
-        routines(f"kummer_fourq_{job}_ifmax8")(lambda: maker(FOURQ))
-        return _over(f"{job}_ifmax8")(lambda curves: maker(_over_prime(curves)))
+        def over_prime(kernel: str, lanes: int) -> None:
+            _over(f"{job}_{kernel}x{lanes}")(lambda x: maker(_over_prime(x, kernel, lanes)))
+
+        for kernel, lanes in ("avx2", 4), ("avx512", 4), ("ifma", 8):
+            over_prime(kernel, lanes)
+        return routines(f"kummer_fourq_{job}_ifmax8")(lambda: maker(FOURQ))
 
     return register
 
@@ -112,16 +118,17 @@ def shares(storage: Storage) -> Contract:
     `table` is [row][entry][word][3][lane], and `masks` is [row][bit][lane]. Row 0's bits are the
     index of a point (y, x, xy). Each later row adds an entry, as a window of the plain comb does.
     """
-    limits = [limit for _, limit in storage.words for _ in range(3 * LANES)]
+    lanes = storage.lanes
+    limits = [limit for _, limit in storage.words for _ in range(3 * lanes)]
     size = 8 * len(limits)
 
     def window(case: Case, row: Public | int) -> int:
-        offsets = ((row * WINDOW_BITS + i) * LANES + case.lane for i in range(WINDOW_BITS))
+        offsets = ((row * WINDOW_BITS + i) * lanes + case.lane for i in range(WINDOW_BITS))
         return sum(case.bit("masks", offset) << i for i, offset in enumerate(offsets))
 
     def triple(case: Case, index: Public | int) -> Elements:
-        offsets = (index * size + 8 * (LANES * part + case.lane) for part in range(3))
-        return [case.element(_place(storage.words, "table", at, 24 * LANES)) for at in offsets]
+        offsets = (index * size + 8 * (lanes * part + case.lane) for part in range(3))
+        return [case.element(_place(storage.words, "table", at, 24 * lanes)) for at in offsets]
 
     def start(case: Case) -> Elements:
         y, x, xy = triple(case, window(case, 0))
@@ -137,14 +144,14 @@ def shares(storage: Storage) -> Contract:
         field=storage.field,
         arguments=[
             storage.points(Output, "out"),
-            Masks("masks", (COUNT + 1) * WINDOW_BITS * LANES),
+            Masks("masks", (COUNT + 1) * WINDOW_BITS * lanes),
             Input("table", (COUNT * ENTRIES + FIRST_POINTS) * size, limits=limits),
             COUNT,
         ],
         result=lambda lane: [storage.place("out", i, lane) for i in XYZT],
         start=start,
         loops=[Loop(COUNT, step)],
-        lanes=LANES,
+        lanes=lanes,
         point_size=4,
     )
 
@@ -153,19 +160,21 @@ def shares(storage: Storage) -> Contract:
 def join(storage: Storage) -> Contract:
     """void join(out, points, twice_d)
 
-    A round makes point i the sum of points 2i and 2i + 1, modulo 8. After three, each is the sum
-    of all. `out` is [limb][(Y, X), (T, Z) of the even points, and then of the odd][pair of lanes].
+    A round makes point i the sum of points 2i and 2i + 1, modulo the lanes. In the end, each is the
+    sum of all.
+    `out` is [limb][(Y, X), (T, Z) of the even points, and then of the odd][pair of lanes].
     """
+    lanes = storage.lanes
 
     def result(_: int) -> list[Place]:
         xyzt = (0, 1), (0, 0), (1, 1), (1, 0)  # the element, and the lane of its pair
         return [
             storage.place("out", 2 * (i % 2) + element, i - i % 2 + lane)
-            for i, (element, lane) in product(range(LANES), xyzt)
+            for i, (element, lane) in product(range(lanes), xyzt)
         ]
 
     def step(case: Case, elements: Elements) -> Elements:
-        points = [elements[4 * i : 4 * i + 4] for i in range(LANES)]
+        points = [elements[4 * i : 4 * i + 4] for i in range(lanes)]
         sums = [storage.add(case, p, q) for p, q in zip(points[::2], points[1::2])]
         return [element for point in sums * 2 for element in point]
 
@@ -179,31 +188,33 @@ def join(storage: Storage) -> Contract:
         ],
         result=result,
         start=lambda case: [
-            case.element(storage.place("points", i, lane)) for lane in range(LANES) for i in XYZT
+            case.element(storage.place("points", i, lane)) for lane in range(lanes) for i in XYZT
         ],
-        loops=[Loop(3, step)],
+        loops=[Loop(lanes.bit_length() - 1, step)],
         point_size=4,
     )
 
 
-def _stored(data: bytes, words: int, rows: int) -> list[list[list[int]]]:
-    """[window][entry][3], where window w is lane w mod 8 of row w div 8."""
-    size = 24 * LANES * words
+def stored_windows(data: bytes, words: int, rows: int, lanes: int) -> list[list[list[int]]]:
+    """[window][entry][3], where window w is lane w mod `lanes` of row w div `lanes`."""
+    size = 24 * lanes * words
     if len(data) != (rows + 1) * ENTRIES * size:
         raise Refusal(f"the table does not have {rows} rows")
 
     def part(at: int) -> int:
-        return number(b"".join(data[at + 24 * LANES * i :][:8] for i in range(words)))
+        return number(b"".join(data[at + 24 * lanes * i :][:8] for i in range(words)))
 
     starts = [0, *range(FIRST_POINTS * size, len(data) + 1, ENTRIES * size)]
     return [
-        [[part(at + 8 * (LANES * i + lane)) for i in range(3)] for at in range(start, end, size)]
+        [[part(at + 8 * (lanes * i + lane)) for i in range(3)] for at in range(start, end, size)]
         for start, end in zip(starts, starts[1:])
-        for lane in range(LANES)
+        for lane in range(lanes)
     ]
 
 
-def _check_windows(stored: list[Any], group: Any, half: Any, triples: Callable[..., Any]) -> None:
+def _check_windows(
+    stored: list[Any], lanes: int, group: Any, half: Any, triples: Callable[..., Any]
+) -> None:
     """Window w has the odd multiples of [16^w]H, for the base 2H. Row 0 has their negatives too,
     and window 0's all have [2^n - 1]H added, for the n bits of all windows.
 
@@ -215,18 +226,22 @@ def _check_windows(stored: list[Any], group: Any, half: Any, triples: Callable[.
         while len(points) < ENTRIES:
             points.append(group.add(points[-1], double))
         power = group.add(points[-1], power)
-        if window < LANES:
+        if window < lanes:
             points = [(-x, y) for x, y in reversed(points)] + points
             points = points if window else [group.add(offset, point) for point in points]
-        if found != [triples(*point)[window >= LANES] for point in points]:
+        if found != [triples(*point)[window >= lanes] for point in points]:
             raise Refusal(f"window {window} is not the model's")
 
 
-def check_table_across(curve: Curve, data: bytes) -> None:
+def check_table_across(curve: Curve, lanes: int, data: bytes) -> None:
     p, bits = curve.p, curve.scalar(b"\xff" * curve.private_size).bit_length()
-    stored = _stored(data, CombTable(curve.bits).words, -(-bits // (LANES * WINDOW_BITS)))
+    stored = stored_windows(
+        data, CombTable(curve.bits).words, -(-bits // (lanes * WINDOW_BITS)), lanes
+    )
     form, half = form_of(curve), half_of_base(curve)
-    _check_windows(stored, form, half, lambda x, y: ([y, x % p, x * y % p], [*form.entry((x, y))]))
+    _check_windows(
+        stored, lanes, form, half, lambda x, y: ([y, x % p, x * y % p], [*form.entry((x, y))])
+    )
 
 
 def check_starts(curve: Curve, data: bytes) -> None:
@@ -254,7 +269,7 @@ def check_fourq_table(data: bytes) -> None:
 
     curve: Any = fourq.CURVE
     half = curve.multiply((curve.order + 1) // 2, curve.base)
-    _check_windows(_stored(data, 4, 8), curve, half, triples)
+    _check_windows(stored_windows(data, 4, 8, 8), 8, curve, half, triples)
 
 
 def check_fourq_twice_d(data: bytes) -> None:
@@ -326,10 +341,10 @@ for symbol, curve in CURVES.items():
     joiner = f"{stem}_join_ifmax8" if across else f"{stem}_sum_ifma"
     TABLES[f"kummer_{symbol}_twice_d"] = Table(names, partial(check_twice_d, curve), joiner)
     if across:
-        TABLES[f"kummer_{symbol}_table_across"] = Table(
-            names, partial(check_table_across, curve), joiner
-        )
+        for lanes in 4, 8:
+            check_table = partial(check_table_across, curve, lanes)
+            TABLES[f"kummer_{symbol}_table_across{lanes}"] = Table(names, check_table, joiner)
     else:
         TABLES[f"kummer_{symbol}_starts"] = Table(names, partial(check_starts, curve), joiner)
-for name, check in ("table_across", check_fourq_table), ("twice_d", check_fourq_twice_d):
+for name, check in ("table_across8", check_fourq_table), ("twice_d", check_fourq_twice_d):
     TABLES[f"kummer_fourq_{name}"] = Table(["FourQ"], check, "kummer_fourq_join_ifmax8")

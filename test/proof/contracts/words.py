@@ -113,13 +113,14 @@ def spread(scope: str, apart: str | None, lanes: str | None) -> Exact:
     return Exact(users(scope), arguments, masks, counts=counts)
 
 
-@routines(rf"kummer_(\w+?)_spread_windows_{ON_WORDS}")
-def spread_windows(scope: str) -> Exact:
-    """masks[row][bit][lane] is bit 32 row + 4 lane + bit of a."""
+@routines(rf"kummer_(\w+?)_spread_windows([48])_{ON_WORDS}")
+def spread_windows(scope: str, width: str) -> Exact:
+    """masks[row][bit][lane] is bit 4 (lanes row + lane) + bit of a."""
+    lanes = int(width)
 
     def masks(a: Any, count: int) -> list[Any]:
-        starts = (32 * row + bit for row in range(2 * count) for bit in range(4))
-        return [a >> start + 4 * lane & 1 for start in starts for lane in range(8)]
+        starts = (row + bit for row in range(0, 64 * count, 4 * lanes) for bit in range(4))
+        return [a >> start + 4 * lane & 1 for start in starts for lane in range(lanes)]
 
     arguments = MaskOutput("masks", COUNT * 64), Input("a", COUNT * 8), COUNT
     return Exact(users(scope), arguments, masks, counts=_scalar_words(scope) - {1})

@@ -25,7 +25,7 @@ SUBJECTS = {
     "kummer_x25519_ladder_ifma": "ifma",
     "kummer_x25519_ladder_zen5": "ifma",
     "kummer_x448_ladder_zen5": "ifma",
-    "kummer_p2519_comb_avx512": "avx512",
+    "kummer_p2519_shares_avx512x4": "avx512",
     "kummer_p25519_from_limbs_9x29_by4_mulx": "avx2",
     "kummer_p25519_to_limbs_5x51_by8_mulx": "avx2",
     "kummer_p25519_reduce_mulx": "avx2",
@@ -38,7 +38,7 @@ SUBJECTS = {
     "kummer_binary_ladder_zen5": "ifma",
     "kummer_binary_sum_gfni": "ifma",
 }
-SLOW = "kummer_x448_ladder_zen5", "kummer_binary_ladder_zen5", "kummer_p2519_comb_avx512"
+SLOW = "kummer_x448_ladder_zen5", "kummer_binary_ladder_zen5", "kummer_p2519_shares_avx512x4"
 ADDING = ["kummer_kl2519_ladder_ifma", "kummer_x25519_ladder_ifma", "kummer_kl2519_ladder_zen5"]
 
 

@@ -17,9 +17,11 @@ def on_x86(library):
 
 
 @pytest.mark.parametrize("offset", [0, 768 * 8 + 8, 768 * 40 + 72, -1])
-@pytest.mark.parametrize("table", ["kummer_x25519_table_across", "kummer_fourq_table_across"])
+@pytest.mark.parametrize(
+    "table", ["x25519_table_across4", "x25519_table_across8", "fourq_table_across8"]
+)
 def test_a_wrong_table_is_refused(table, offset, library):
-    address, size = library.symbols[table]
+    address, size = library.symbols[table := f"kummer_{table}"]
     flipped = bytes([library.read(address + offset % size, 1)[0] ^ 1])
     assert command.verdict(patched(library, address + offset % size, flipped), table)
 
@@ -29,9 +31,9 @@ def test_a_wrong_constant_is_refused(name, library):
     assert "not twice" in command.verdict(patched(library, library.symbols[name][0], b"\1\2"), name)
 
 
-@pytest.mark.parametrize("job", ["shares", "join"])
+@pytest.mark.parametrize("job", ["shares_ifmax8", "join_ifmax8", "join_avx2x4"])
 def test_a_routine_for_another_prime_is_refused(job, library):
-    ours, other = (f"kummer_{prime}_{job}_ifmax8" for prime in ("p25519", "p2519"))
+    ours, other = (f"kummer_{prime}_{job}" for prime in ("p25519", "p2519"))
     swapped = Library(library.image)
     swapped.symbols[ours] = library.symbols[other]
     assert command.verdict(swapped, ours)

@@ -72,8 +72,8 @@ class Eddsa(Scheme):
 
     # ---- The twisted curve ----
 
-    def multiply_base(self, scalar: Words) -> list[Residue]:
-        return self.coordinates(fixed_base.multiply_base(self.row.group, scalar))
+    def multiply_base(self, scalar: Words, spares_stack: bool = False) -> list[Residue]:
+        return self.coordinates(fixed_base.multiply_base(self.row.group, scalar, spares_stack))
 
     def coordinates(self, point: PointInLimbs) -> list[Residue]:
         """X, Y and Z."""

@@ -112,7 +112,7 @@ class FourQ(Curve[XY], FullPoints):
                     self.op, "fourq_twice_d", (TWO * D).in_words, ELEMENT_WORDS
                 )
                 routines, rows = stages.shares_and_join(), tables.ROWS_ACROSS
-                at = comb_across(scalar, rows, 2 * LIMBS.limbs, *routines, tables.ACROSS, twice_d)
+                at = comb_across(scalar, rows, 8, 2 * LIMBS.limbs, routines, tables.ACROSS, twice_d)
                 z, x, y = (self.field.from_limbs(c, at.stride) for c in (at.z, at.x, at.y))
                 return Projective([x, y], z)
             total = self.points.neutral()

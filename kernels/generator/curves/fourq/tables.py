@@ -55,5 +55,5 @@ def _comb() -> list[int]:
 
 COMB = Constant("kummer_fourq_comb", _comb)
 ACROSS = Constant(
-    "kummer_fourq_table_across", lambda: lane_combs.table(_Group(), HALF * BASE, ROWS_ACROSS)
+    "kummer_fourq_table_across8", lambda: lane_combs.table(_Group(), HALF * BASE, ROWS_ACROSS, 8)
 )

@@ -1,7 +1,7 @@
 """Multiples of the base on a curve's Edwards form, by the comb that suits the kernel.
 
-Across lanes, eight lanes each sum every eighth window from a table of their own. In halves, the
-packed comb runs twice at once, on each half of the usual table. docs/kernels.md compares them.
+Across lanes, each lane sums every fourth or eighth window, from a table with those side by side. In
+halves, the packed comb runs twice at once, on each half of the usual table. See docs/kernels.md.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from ...formulas.combs import window_bits, window_count
 from ...stages.kernel import Kernel
 from ...stages.memory import Constant, Pointer
 from ...stages.values import Words
-from ..comb_across import ROW_BITS, PointInLimbs, comb_across
+from ..comb_across import PointInLimbs, comb_across
 from . import stages
 from .edwards import Curve, EdwardsForm
 from .kernels import is_small
@@ -33,7 +33,7 @@ def table(curve: Curve) -> Pointer:
 
 def _goes_across(curve: Curve, kernel: Kernel) -> bool:
     """With more limbs, a point in each lane takes twice the stack that OpenSSL's own X448 does."""
-    return is_small(curve.field) and (kernel.base or kernel).name == "ifma"
+    return is_small(curve.field) and kernel.packed
 
 
 def _goes_in_halves(curve: Curve, kernel: Kernel) -> bool:
@@ -48,11 +48,13 @@ def _twice_d(curve: Curve, scalar: Words) -> Words:
 
 
 def _across(curve: Curve, scalar: Words) -> PointInLimbs:
-    form, rows = edwards_form(curve), -(-curve.scalar.bits // ROW_BITS)
-    name, limbs = f"kummer_{curve.symbol}_table_across", scalar.op.kernel.layout.limbs
-    entries = Constant(name, lambda: lane_combs.table(form, form.half, rows))
-    shares, join = stages.shares_and_join(curve.field)
-    return comb_across(scalar, rows, limbs, shares, join, entries, _twice_d(curve, scalar))
+    form, kernel = edwards_form(curve), scalar.op.kernel.base or scalar.op.kernel
+    lanes, limbs = 8 if kernel.name == "ifma" else 4, kernel.layout.limbs
+    rows = -(-curve.scalar.bits // (lanes * lane_combs.WINDOW_BITS))
+    name = f"kummer_{curve.symbol}_table_across{lanes}"
+    entries = Constant(name, lambda: lane_combs.table(form, form.half, rows, lanes))
+    routines = stages.shares_and_join(curve.field, kernel)
+    return comb_across(scalar, rows, lanes, limbs, routines, entries, _twice_d(curve, scalar))
 
 
 def _in_halves(curve: Curve, scalar: Words) -> PointInLimbs:
@@ -68,13 +70,14 @@ def _in_halves(curve: Curve, scalar: Words) -> PointInLimbs:
     return PointInLimbs.in_order(out)
 
 
-def multiply_base(curve: Curve, scalars: Words) -> PointInLimbs:
+def multiply_base(curve: Curve, scalars: Words, spares_stack: bool = False) -> PointInLimbs:
     """For a scalar in each of the kernel's lanes, of at most the scalar rule's length.
 
     A Kummer line's base has order 2l: an odd scalar k acts as the even one, k + l.
+    Across AVX2's lanes, the comb takes 3 KB more stack than a packed one.
     """
     op, kernel = scalars.op, scalars.op.kernel
-    if _goes_across(curve, kernel):
+    if _goes_across(curve, kernel) and not (spares_stack and kernel.name == "avx2"):
         return _across(curve, scalars)
     if _goes_in_halves(curve, kernel):
         return _in_halves(curve, scalars)

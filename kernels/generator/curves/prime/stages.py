@@ -115,18 +115,20 @@ def comb(prime: Prime, kernel: Kernel) -> Stage:
     return stage(f"{prime.name}_comb", prime, kernel, ARGUMENTS, combs.MEANING, body)
 
 
-def shares_and_join(prime: Prime) -> tuple[Stage, Stage]:
-    """Of the comb across eight lanes. The join waits on latency, as a packed routine does."""
-    words, eight, lc = word_count(prime.bits), named(prime, "ifmax8"), lane_combs
-    joining = replace(eight, layout=named(prime, "ifma").layout)
+def shares_and_join(prime: Prime, packed: Kernel) -> tuple[Stage, Stage]:
+    """Of the comb across the lanes. The join waits on latency, as a packed routine does."""
+    words, lc = word_count(prime.bits), lane_combs
+    wide = named(prime, "ifmax8" if packed.name == "ifma" else "avx2x4")
+    if packed.name == "avx512":  # 512 bits would slow the clock of the CPUs that choose it
+        wide = replace(wide, name="avx512x4", target=packed.target)
+    joining = replace(wide, layout=packed.layout)
     shares = on_limbs(lambda f: lc.shares(f, words, f.from_words))
     join = on_limbs(lambda f: lc.join(f, words, f.from_words))
-    return (
-        stage(f"{prime.name}_shares", prime, eight, lc.SHARES_ARGUMENTS, lc.SHARES_MEANING, shares),
-        stage(
-            f"{prime.name}_join", prime, joining, lc.JOIN_ARGUMENTS, lc.JOIN_MEANING, join, False
-        ),
-    )
+    stem = prime.name
+    first = stage(f"{stem}_shares", prime, wide, lc.SHARES_ARGUMENTS, lc.SHARES_MEANING, shares)
+    last = stage(f"{stem}_join", prime, joining, lc.JOIN_ARGUMENTS, lc.JOIN_MEANING, join, False)
+    # The join must take as wide a top limb as the shares may give it.
+    return first, replace(last, choices={k: x for k, x in last.choices.items() if k != "wide_top"})
 
 
 def two_combs_and_sum(prime: Prime, windows: int) -> tuple[Stage, Stage]:
