@@ -52,7 +52,7 @@ class FixedWindow(FourQ):
 
     def multiply(self, scalar: Words, point: XY) -> Projective:
         op, points, masks = self.op, self.points, self._masks(scalar)
-        table = self._odd_multiples(points.tau_dual(self.cleared(point)[0]))
+        table = self._odd_multiples(points.tau_dual(self.cleared(point)))
         total, digit = points.neutral(), op.scratch("digit", WINDOW_BITS * IMAGES.spacing // 8)
         packed = op.scratch("packed", stages.PACKED_WORDS)
         if isinstance(points, PackedPoints):  # whose own loops would pack the point at each call

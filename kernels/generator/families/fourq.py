@@ -26,11 +26,8 @@ def _operations(kernel: Kernel) -> Members:
 
 
 def _schnorrq(row: Signature, kernel: Kernel) -> Members:
-    """Without two loops at once, preparing a key is as fast as verifying from its bytes."""
     entries = [*signing.SIGNING, fourq.verifying_key_init_vartime, fourq.verify_vartime]
-    entries += [fourq.verify_once_vartime] * kernel.packed
-    found = members(row.symbol, ROW.symbol, kernel, partial(SchnorrQ, row=row), *entries)
-    return found | {"verifications_before_preparing": 3 * kernel.packed}
+    return members(row.symbol, ROW.symbol, kernel, partial(SchnorrQ, row=row), *entries)
 
 
 def unit(architecture: str) -> Unit:

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 
 from ..curves.curve import Products
 from ..curves.fourq import encoding
-from ..curves.fourq.affine import COFACTOR, ROW
+from ..curves.fourq.affine import ROW
 from ..curves.fourq.curve import FourQInLanes
 from ..curves.fourq.schnorrq import SchnorrQ
+from ..curves.fourq.subgroup import has_prime_order
 from ..curves.fourq.verifier import PackedVerifier, Verifier
 from ..fields.residues import Projective
 from ..stages.memory import Count, Pointer
@@ -86,53 +87,27 @@ def _verifier(scheme: SchnorrQ) -> Verifier:
 
 @entry("kummer_verifying_key *key, const uint8_t *public_key")
 def verifying_key_init_vartime(scheme: SchnorrQ, _: Pointer, public_key: Pointer) -> None:
-    """The tables give multiples of the part of A that has order N, so A must come back."""
-    verifier, point = _verifier(scheme), scheme.curve.decode_signed(public_key)
-    q, has_small_order = scheme.curve.cleared(point)
-    has_small_order.refuse("SMALL_ORDER")
-    tables = verifier.prepare(q)
-    large_part = verifier.multiply(verifier.over(COFACTOR), tables.at)
-    verifier.is_affine_point(large_part, point).require("SMALL_ORDER")
+    curve, point = scheme.curve, scheme.curve.decode_signed(public_key)
+    with scheme.op.shared("order"):
+        has_prime_order(curve.field, *point).require("SMALL_ORDER")
+    tables = _verifier(scheme).prepare(curve.cleared(point))
     scheme.op.statement(
         "KEEP_VERIFYING_KEY(key, {}, {}, {});", public_key, tables.at, 8 * tables.count
     )
-
-
-def _s_and_h(
-    scheme: SchnorrQ, signature: Pointer, key: Pointer, message: Pointer
-) -> tuple[Words, Words]:
-    s = Words.read(scheme.op, signature + scheme.row.public_size, scheme.scalar_size)
-    scheme.scalars.is_reduced(s).require("BAD_SIGNATURE")
-    return s, scheme.curve.scalar(digest(scheme, *challenge_parts(scheme, signature, key, message)))
-
-
-def _compare(scheme: SchnorrQ, commitment: Projective, signature: Pointer) -> None:
-    op, size = scheme.op, scheme.row.public_size
-    with op.shared("compare"):
-        encoded = op.scratch("encoded", size // 8)
-        encoding.encode(*commitment.affine()).write(encoded, size)
-        op.fail_if("memcmp({}, {}, {}) != 0", "KUMMER_BAD_SIGNATURE", encoded, signature, size)
 
 
 @entry("const kummer_verifying_key *key, const uint8_t *signature, kummer_span message", HASH)
 def verify_vartime(
     scheme: SchnorrQ, _: Pointer, signature: Pointer, message: Pointer, __: Pointer
 ) -> None:
-    s, h = _s_and_h(scheme, signature, PUBLIC_KEY, message)
-    _compare(scheme, _verifier(scheme).commitment(s, h, TABLES), signature)
-
-
-@entry("const uint8_t *public_key, const uint8_t *signature, kummer_span message", HASH)
-def verify_once_vartime(
-    scheme: SchnorrQ, public_key: Pointer, signature: Pointer, message: Pointer, _: Pointer
-) -> None:
-    """One loop gives [h]A. Beside it, another gives A's part of order N, which must be all of A."""
-    verifier = PackedVerifier(scheme.curve)
-    s, h = _s_and_h(scheme, signature, public_key, message)
-    point = scheme.curve.decode_signed(public_key, status="BAD_SIGNATURE")
-    q, has_small_order = scheme.curve.cleared(point)
-    has_small_order.refuse("BAD_SIGNATURE")
-    masks = verifier.over(COFACTOR, h), verifier.over(COFACTOR)
-    multiple, large_part = verifier.multiply_twice(q, masks)
-    verifier.is_affine_point(large_part, point).require("BAD_SIGNATURE")
-    _compare(scheme, verifier.plus_base_multiple(multiple, s), signature)
+    op, size = scheme.op, scheme.row.public_size
+    s = Words.read(op, signature + size, scheme.scalar_size)
+    scheme.scalars.is_reduced(s).require("BAD_SIGNATURE")
+    parts = challenge_parts(scheme, signature, PUBLIC_KEY, message)
+    commitment = _verifier(scheme).commitment(
+        s, scheme.curve.scalar(digest(scheme, *parts)), TABLES
+    )
+    with op.shared("compare"):
+        encoded = op.scratch("encoded", size // 8)
+        encoding.encode(*commitment.affine()).write(encoded, size)
+        op.fail_if("memcmp({}, {}, {}) != 0", "KUMMER_BAD_SIGNATURE", encoded, signature, size)

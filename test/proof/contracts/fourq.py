@@ -182,6 +182,25 @@ def power_step(kernel: str) -> Contract:
     )
 
 
+@routines(rf"kummer_fourq_squarings_{KERNEL}")
+def squarings(kernel: str) -> Contract:
+    """r is four elements of GF(p). A round squares a + bi for the first two, and the other two."""
+    layout, field = LAYOUTS[kernel], prime_field(P127)
+    places = [limbs(field, "r", 16 * i, 2, 64, 8) for i in range(4)]
+
+    def step(_: Case, elements: Elements) -> Elements:
+        a, b, c, d = elements
+        return a * a - b * b, 2 * a * b, c * c, d * d
+
+    return contract(
+        field=field,
+        arguments=[layout.buffer(InPlace, "r", 2), COUNT],
+        result=lambda lane: places,
+        start=lambda case: list(map(case.element, places)),
+        loops=[Loop(COUNT, step)],
+    )
+
+
 @dataclass(frozen=True)
 class Entries:
     """A table of Niels points. A digit is positive if its top bit is set, and its index has a one

@@ -37,9 +37,9 @@ class FourQ(Curve[XY], FullPoints):
     def scalar(self, private_key: Pointer) -> Words:
         return Words.read(self.op, private_key, ROW.private_size)
 
-    def check_encoding(self, key: Pointer, status: str = "NOT_CANONICAL") -> Words:
+    def check_encoding(self, key: Pointer) -> Words:
         words = Words.read(self.op, key, ROW.public_size)
-        encoding.is_canonical(words).require(status)
+        encoding.is_canonical(words).require("NOT_CANONICAL")
         return words
 
     def decode(self, key: Pointer) -> XY:
@@ -49,19 +49,16 @@ class FourQ(Curve[XY], FullPoints):
         is_on_curve.require("NOT_ON_CURVE")
         return x, y
 
-    def decode_signed(self, key: Pointer, status: str = "") -> XY:
-        """Any refusal has this `status`, if one is given."""
-        words = self.check_encoding(key, status or "NOT_CANONICAL")
+    def decode_signed(self, key: Pointer) -> XY:
+        words = self.check_encoding(key)
         y = self.field.truncated(words)
         x, is_on_curve = encoding.lift(self.field, y)
-        is_on_curve.require(status or "NOT_ON_CURVE")
+        is_on_curve.require("NOT_ON_CURVE")
         with self.op.shared("with_sign"):
             return encoding.with_sign(x, y, words), y
 
-    def cleared(self, point: XY) -> tuple[Words, Mask]:
-        """See Points.clear_cofactor(). The mask is whether the point had small order."""
-        q = self.points.clear_cofactor(self.points.from_affine(*point))
-        return q, self.points.coordinate(q, 0).is_zero()
+    def cleared(self, point: XY) -> Words:
+        return self.points.clear_cofactor(self.points.from_affine(*point))
 
     def has_small_order(self, point: XY) -> Mask:
         """Whether [32]P and [4]P have the same y^2, so that [56]P or [72]P is the neutral point."""
@@ -92,10 +89,7 @@ class FourQ(Curve[XY], FullPoints):
         points = self.points
         with self.op.shared("multiply"):
             masks = recoding.decompose(scalar).spread(MASK_BITS) + TOP_DIGIT
-            table, top = (
-                points.table(points.clear_cofactor(points.from_affine(*point))),
-                points.new(),
-            )
+            table, top = points.table(self.cleared(point)), points.new()
             points.find(IMAGES, top.at, masks, table.at)
             total = points.from_niels(top)
             points.double_and_add(total, masks + -1, table, TOP_DIGIT)

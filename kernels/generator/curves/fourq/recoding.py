@@ -49,12 +49,6 @@ def decompose(scalar: Words) -> Words:
         return Words(op, scalar.at, 1).map("fourq_parts", meaning, _parts, 4, *weights)
 
 
-def decompose_constant(op: Operation, name: str, scalar: int) -> Words:
-    first, *others = lattice.parts(scalar)
-    words = sum(part << 64 * i for i, part in enumerate([*others, first]))
-    return Words.constant(op, f"fourq_parts_{name}", words, 4)
-
-
 def for_comb(scalar: Words) -> Words:
     """The number whose bits are the signed comb's digits."""
     scalars = scalars_of(scalar.op)

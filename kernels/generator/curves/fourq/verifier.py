@@ -10,10 +10,10 @@ from collections.abc import Sequence
 
 from ...fields.residues import Projective
 from ...stages.memory import Count, Pointer
-from ...stages.values import Array, Mask, Words
+from ...stages.values import Array, Words
 from . import recoding, stages
 from .affine import COFACTOR, N
-from .curve import MASK_BITS, XY, FourQ
+from .curve import MASK_BITS, FourQ
 from .entries import BLOCK, ELEMENT_BYTES, IMAGES, Table
 from .kernels import PORTABLE
 from .points import ENTRIES, PackedPoints, PointsInLanes, PointsInWords
@@ -38,19 +38,11 @@ class Verifier:
         self.op, self.curve, self.points = curve.op, curve, curve.points
         self.public, self.scalars = _PublicPoints(curve.op), recoding.scalars_of(curve.op)
 
-    def over(self, divisor: int, scalar: Words | None = None) -> Pointer:
-        """The masks of scalar / divisor mod N, or of 1 / divisor."""
-        factor, zero = pow(divisor, -1, N), self.scalars.constant("zero", 0)
-        if scalar is None:
-            return recoding.decompose_constant(self.op, f"over_{divisor}", factor).spread(MASK_BITS)
-        q = self.scalars.multiply_add(
-            scalar, self.scalars.constant(f"over_{divisor}", factor), zero
-        )
+    def over(self, divisor: int, scalar: Words) -> Pointer:
+        """The masks of scalar / divisor mod N."""
+        factor = self.scalars.constant(f"over_{divisor}", pow(divisor, -1, N))
+        q = self.scalars.multiply_add(scalar, factor, self.scalars.constant("zero", 0))
         return recoding.decompose(q).spread(MASK_BITS)
-
-    def is_affine_point(self, point: Words, xy: XY) -> Mask:
-        e, g, h, f = self.points.coordinates(point)
-        return e.equals(xy[0] * g) & h.equals(xy[1] * f)
 
     def tables(self, q: Words) -> Words:
         both, shifted = self.points.new(2 * ENTRIES), self.points.copy(q)
@@ -86,11 +78,9 @@ class Verifier:
         self.public.find(self.kind, niels.at, masks + TOP_DIGIT, table)
         return self.points.from_niels(niels, is_affine=self.kind.elements == 3)
 
-    def _find(
-        self, entry: Pointer, masks: Pointer, table: Pointer, count: int, done: Count
-    ) -> None:
-        """The next of `count` digits, from the top."""
-        self.public.find(self.kind, entry, masks.at(f"{count - 1} - ({done})", 1), table)
+    def _find(self, entry: Pointer, masks: Pointer, table: Pointer, done: Count) -> None:
+        """The next of a half's digits, from the top."""
+        self.public.find(self.kind, entry, masks.at(f"{HALF_DIGITS - 1} - ({done})", 1), table)
 
     def multiply(self, masks: Pointer, key: Pointer) -> Words:
         """[392 q]A, for the masks of q. The two tables share their doublings."""
@@ -101,14 +91,14 @@ class Verifier:
             with op.loop(HALF_DIGITS) as done:
                 pair = op.scratch("pair", 2 * size // 8)
                 for i, half in enumerate(halves):
-                    self._find(pair.at(i, size), *half, HALF_DIGITS, done)
+                    self._find(pair.at(i, size), *half, done)
                 self.points.double(total)
                 op.call(stages.stream(kernel, "sum"), total.at, pair, 2)
         else:
             pairs = stages.stream(kernel, "pairs")
             with self.points.stream(pairs, total, HALF_DIGITS, 2 * size) as (pair, done):
                 for i, half in enumerate(halves):
-                    self._find(pair.at(i, size), *half, HALF_DIGITS, done)
+                    self._find(pair.at(i, size), *half, done)
         return self.points.tau_dual(total)
 
     def commitment(self, s: Words, h: Words, key: Pointer) -> Projective:
@@ -162,37 +152,24 @@ class PackedVerifier(Verifier):
         move(right, firsts, {0: 0})  # (s, a, b, c)
         extended_and_niels(wide.apply("add", left, right), {0: 7, 1: 3, 2: 6, 3: 5})
 
-    def two_loops(
-        self, totals: Sequence[Words], loops: Sequence[tuple[Pointer, Pointer]], count: int
-    ) -> None:
-        """Points.double_and_add() on two points, each with its masks and its table."""
-        packed, size = Words.new(self.op, "packed", 2 * PACKED_WORDS), self.kind.entry_bytes
-        for i, total in enumerate(totals):
-            self.points.pack(total, packed.at.at(i, 8 * PACKED_WORDS))
-        with self.points.stream(stages.two_streams(), packed, count, size, 2) as (entry, done):
-            for i, loop in enumerate(loops):
-                self._find(entry.at(i, STREAM_LENGTH * size), *loop, count, done)
-        for i, total in enumerate(totals):
-            self.points.unpack(packed.at.at(i, 8 * PACKED_WORDS), total)
-
     def multiply(self, masks: Pointer, key: Pointer) -> Words:
-        upper, lower = self._top(masks, key + self.kind.size), self.points.neutral()
+        """Points.double_and_add() on both halves of the digits, side by side."""
+        points, size = self.points, self.kind.entry_bytes
+        upper, lower = totals = self._top(masks, key + self.kind.size), points.neutral()
         halves = (masks + HALF_DIGITS, key + self.kind.size), (masks, key)
-        self.two_loops([upper, lower], halves, HALF_DIGITS)
-        self.points.add(upper, self.points.niels(lower, isogenous=True))
-        return self.points.tau_dual(upper)
-
-    def multiply_twice(self, q: Words, scalars: Sequence[Pointer]) -> list[Words]:
-        """The same for the masks of two scalars, from Q itself."""
-        table = self.points.table(q).at
-        totals = [self._top(masks, table) for masks in scalars]
-        self.two_loops(totals, [(masks, table) for masks in scalars], TOP_DIGIT)
-        return [self.points.tau_dual(total) for total in totals]
-
-    def plus_base_multiple(self, point: Words, s: Words) -> Projective:
-        (x, y), z = self.curve.multiply_base(s)
-        self.points.add(point, self.points.niels(self.points.of([x, z, y, z])))
-        return self.curve.projective(point)
+        packed = Words.new(self.op, "packed", 2 * PACKED_WORDS)
+        for i, total in enumerate(totals):
+            points.pack(total, packed.at.at(i, 8 * PACKED_WORDS))
+        with points.stream(stages.two_streams(), packed, HALF_DIGITS, size, 2) as (entry, done):
+            for i, half in enumerate(halves):
+                self._find(entry.at(i, STREAM_LENGTH * size), *half, done)
+        for i, total in enumerate(totals):
+            points.unpack(packed.at.at(i, 8 * PACKED_WORDS), total)
+        points.add(upper, points.niels(lower, isogenous=True))
+        return points.tau_dual(upper)
 
     def commitment(self, s: Words, h: Words, key: Pointer) -> Projective:
-        return self.plus_base_multiple(self.multiply(self.over(COFACTOR, h), key), s)
+        total = self.multiply(self.over(COFACTOR, h), key)
+        (x, y), z = self.curve.multiply_base(s)
+        self.points.add(total, self.points.niels(self.points.of([x, z, y, z])))
+        return self.curve.projective(total)
