@@ -109,9 +109,7 @@ class FourQ(Curve[XY], FullPoints):
                 at = comb_across(scalar, rows, 8, 2 * LIMBS.limbs, routines, tables.ACROSS, twice_d)
                 z, x, y = (self.field.from_limbs(c, at.stride) for c in (at.z, at.x, at.y))
                 return Projective([x, y], z)
-            total = self.points.neutral()
-            self.points.add_comb(total, recoding.for_comb(scalar).spread(MASK_BITS))
-            return self.projective(total)
+            return self.projective(self.points.comb(recoding.for_comb(scalar).spread(MASK_BITS)))
 
     # ---- Full points ----
 

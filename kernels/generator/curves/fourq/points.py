@@ -171,10 +171,22 @@ class PointsInWords(Points):
         with self.stream(steps, point, count, IMAGES.entry_bytes) as (entry, done):
             self.find(IMAGES, entry, lowest.at(f"{count - 1} - ({done})", 1), table.at)
 
-    def add_blocks(self, point: Words, masks: Pointer) -> None:
-        stage, comb = stages.stream(self.kernel, "sum"), Pointer(tables.COMB)
-        with self.stream(stage, point, tables.BLOCKS, BLOCK.entry_bytes) as (entry, block):
-            self.find(BLOCK, entry, masks.at(block, BLOCK.step), comb.at(block, BLOCK.size))
+    def add_blocks(self, point: Words, masks: Pointer, first: int = 0) -> None:
+        op, comb, count = self.op, Pointer(tables.COMB), tables.BLOCKS - first
+        entries = op.scratch("stream", count * BLOCK.entry_bytes // 8)
+        masks, comb = masks.at(first, BLOCK.step), comb.at(first, BLOCK.size)
+        with op.loop(count) as i:
+            entry = entries.at(i, BLOCK.entry_bytes)
+            self.find(BLOCK, entry, masks.at(i, BLOCK.step), comb.at(i, BLOCK.size))
+        op.call(stages.stream(self.kernel, "sum"), point.at, entries, count)
+
+    def comb(self, masks: Pointer) -> Words:
+        """add_comb() on the neutral point, to which the first entry need not be added."""
+        self.find(BLOCK, (entry := self.new()).at, masks + 1, Pointer(tables.COMB))
+        self.add_blocks(point := self.from_niels(entry, is_affine=True), masks + 1, first=1)
+        self.double(point)
+        self.add_blocks(point, masks)
+        return point
 
 
 class PackedPoints(PointsInWords):
