@@ -37,6 +37,11 @@ PROBE(bool probe_kernel_runs_here(const kummer_isolated *kernel))
     return kernel->runs_here;
 }
 
+PROBE(size_t probe_kernel_batch_maximum(const kummer_isolated *kernel))
+{
+    return kernel->batch_maximum;
+}
+
 PROBE(int probe_kernel_suits_here(const kummer_isolated *kernel))
 {
     return cpu_has(kummer_active_features(), kernel->algorithm.isolated->needs);

@@ -141,7 +141,7 @@ def _prove_algorithm(name: str) -> list[str]:
 
 
 def _scope(operation: str) -> str:
-    counts = f"; for {', '.join(map(str, COUNTS))} items" * operation.endswith("batch")
+    counts = f"; for up to {COUNTS[-1]} items" * operation.endswith("batch")
     return f"result, constant time, memory, no residue{counts}"
 
 

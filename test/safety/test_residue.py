@@ -23,10 +23,11 @@ def test_calls_keep_to_their_limits_with_the_wipe_included(report):
 
 
 def test_no_kernel_wipes_far_more_than_it_needs(report):
-    """The slack is for other compilers, whose frames are larger."""
+    """The slack is for other compilers, whose frames are larger. Both batches share one depth."""
     deepest, wiped = defaultdict(int), report.figures("wiped")
     for name, depth in report.figures("secrets to").items():
-        kernel = name.rpartition("/")[0], wiped[name]
+        both = name.replace("public_key_batch", "shared_secret_batch")
+        kernel = name.rpartition("/")[0], wiped.get(both, wiped[name])
         deepest[kernel] = max(deepest[kernel], depth)
     assert not {key: depth for key, depth in deepest.items() if key[1] > 2 * depth + 6144}
 

@@ -13,7 +13,7 @@ from ..stages.values import Array, Words
 from .entry import entry
 from .exchange import deliver
 
-MOST_ITEMS = 64  # of one call: kernels/batch.c cuts longer batches
+MOST_ITEMS = 16  # of one call, so few that each count is proved: batch.c cuts longer batches
 PRIVATE_KEYS, PEERS, OUTPUTS = (
     Pointer(f"batch->{x}") for x in ("private_keys", "peers", "outputs")
 )
@@ -30,7 +30,7 @@ class SharedDivision:
     The items are added in order, and come back in the reverse.
     """
 
-    def __init__(self, one: Residue, most: int = MOST_ITEMS) -> None:
+    def __init__(self, one: Residue, most: int) -> None:
         self.op, self.one, self.product = one.op, one, one.variable()
         self.items = Array[Projective](one.op, most)
 
@@ -70,7 +70,8 @@ def scalars(curve: Curve[Point], first: Count) -> Array[Words]:
 
 def run(curve: Curve[Point], multiply: Callable[[Count], Products], is_public_key: bool) -> None:
     """multiply(first) takes the items from `first` on, as many as there are lanes."""
-    op, lanes, division = curve.op, curve.lanes, SharedDivision(curve.denominators.constant(1))
+    op, lanes = curve.op, curve.lanes
+    division = SharedDivision(curve.denominators.constant(1), MOST_ITEMS)
     with op.loop(op.count, step=lanes) as first:
         product = multiply(first)
         with op.loop(f"least({lanes}, {op.count} - {first})" if lanes > 1 else 1) as lane:

@@ -197,7 +197,7 @@ def _finish(curve: BinaryCurve, product: tuple[Pointer, Pointer], is_public_key:
     for a in product:
         s.transpose(a)
     with op.loop(op.count, step=SHARING) as first:
-        division = SharedDivision(curve.field.constant(1))
+        division = SharedDivision(curve.field.constant(1), SHARING)
         count = f"least({SHARING}, {op.count} - {first})"
         with op.loop(count) as i:
             x, z = curve.field.new("x"), curve.field.new("z")

@@ -106,9 +106,10 @@ class Caller:
                 return is_known and is_public(byte.if_set) and is_public(byte.if_clear)
             return isinstance(byte, int | str)
 
-        for verdict, instruction in machine.revealed.items():
+        for verdict, address in machine.revealed.items():
             if not is_told(verdict):
-                raise Refusal("constant time: it reveals what its status does not", instruction)
+                claim = "constant time: it reveals what its status does not"
+                raise Refusal(claim, machine.where(address))
         if not all(map(is_public, statuses)):
             raise Refusal("constant time: a status may hold a secret")
         for cell, value in machine.cells.items():

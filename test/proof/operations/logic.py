@@ -51,16 +51,16 @@ def choose(condition: Bit, if_set: Bit, if_clear: Bit) -> Bit:
         return if_set
     if condition == FALSE:
         return if_clear
-    if (if_set, if_clear) == (TRUE, FALSE):
+    if if_set == TRUE and if_clear == FALSE:
         return condition
     key = condition, if_set, if_clear
     if key not in _results:
-        nodes = [_node(bit) for bit in key]
-        top = max(node[0] for node in nodes)
-        high, low = (
-            choose(*(node[case] if node[0] == top else bit for bit, node in zip(key, nodes)))
-            for case in (1, 2)
-        )
+        c, s, t = _node(condition), _node(if_set), _node(if_clear)
+        top = max(c[0], s[0], t[0])
+        _, c1, c0 = c if c[0] == top else (top, condition, condition)
+        _, s1, s0 = s if s[0] == top else (top, if_set, if_set)
+        _, t1, t0 = t if t[0] == top else (top, if_clear, if_clear)
+        high, low = choose(c1, s1, t1), choose(c0, s0, t0)
         if high == low or (high, low) == (TRUE, FALSE):
             _results[key] = high if high == low else top
         else:

@@ -122,7 +122,7 @@ class Machine(ABC):
         self.cells, self.pc, self.steps, self.path = Cells(), CALLER, 0, TRUE
         self.callers: tuple[int, ...] = ()  # where each function that is running is to return
         self.buffers: list[tuple[range, bool]] = []  # the caller's, and whether each is writable
-        self.revealed: dict[Bit, str] = {}  # and by which instruction
+        self.revealed: dict[Bit, int] = {}  # and by the instruction at which address
         self.clobbered = dict.fromkeys(self.scratch_registers(), SECRET)
         self.stack_top = self.cells[self.stack_pointer] = STACK_TOP
 
@@ -260,7 +260,7 @@ class Machine(ABC):
         """Each goes on to the first of these meetings at which both arrive. At the last, both have
         returned from the present function.
         """
-        self.revealed.setdefault(condition, self.where(self.pc))
+        self.revealed.setdefault(condition, self.pc)
 
         def at_call(case: Machine) -> bool:
             return case.outside[case.pc] is not None or case.instruction().is_call

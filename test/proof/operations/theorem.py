@@ -26,7 +26,7 @@ from .stages import Stage
 from .x86 import X86
 
 MACHINES: dict[str, type[Machine]] = {"EM_X86_64": X86, "EM_AARCH64": Aarch64}
-COUNTS = *range(10), 65  # of a batch: each way to fill up to eight lanes, and a cut after 64
+COUNTS = range(18)  # of a batch: all that one call to a kernel can get, and the first that is cut
 ALIGNMENTS = range(4)  # of the stack, which is a multiple of 16 and may be rounded down to 64
 
 sys.setrecursionlimit(20_000)  # a batch's verdicts nest

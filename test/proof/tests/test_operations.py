@@ -5,13 +5,14 @@ import struct
 import subprocess
 from collections import defaultdict
 from functools import cache
+from itertools import product
 
 import iced_x86 as iced
 import pytest
 
 from model import GROUPS
 from proof import command
-from proof.contracts.prime import CombTable
+from proof.contracts.wide_combs import stored_windows
 from proof.library import BASE, Library
 from proof.operations import cpus
 from proof.operations.specification import ALGORITHMS, group_of
@@ -20,6 +21,7 @@ from proof.refusal import Refusal
 from safety.checking import other_build, require
 from support.build import BUILD, ROOT
 from support.commands import run
+from support.kernels import each_kernel
 
 from .concrete import patched
 
@@ -61,6 +63,13 @@ def test_proof_for_every_count(name, prover):
     check_proved(prover, name, COUNTS)
 
 
+@each_kernel(GROUPS, "shared_secret_batch")
+def test_no_assembly_kernel_gets_a_count_that_is_not_proved(kernel):
+    is_portable_or_a_papers = kernel.label.startswith("bbk")
+    most = kernel.c.probe_kernel_batch_maximum(kernel.isolated)
+    assert most + 1 in COUNTS or is_portable_or_a_papers
+
+
 @cache
 def prover_for(compiler):
     return command.prover(Library.open(other_build(compiler, "-O2").library), {})
@@ -76,9 +85,10 @@ def test_proof_of_another_build(compiler, name, library):
 def test_proof_in_the_module(library):
     if not BUILD.has_provider:
         pytest.skip("this build has only the kernels")
-    assert (
-        next(command.prover(Library.open(BUILD.module), {}).prove("X25519", "respond"))[1] is None
-    )
+    prover = command.prover(Library.open(BUILD.module), {})
+    assert next(prover.prove("X25519", "respond"))[1] is None
+    for name in "public_key", "shared_secret", "signing_key_init", "sign":
+        assert f"kummer_{name}" in prover.library.symbols
 
 
 # ---- Planted faults ----
@@ -151,12 +161,18 @@ def test_a_relocation_in_the_code(library):
 
 
 def test_a_negated_table_serves_x25519_but_not_ed25519(library, outcomes, refusal):
-    p, symbol = GROUPS["X25519"].p, "kummer_x25519_table"
-    (y, x, xy), *entries = CombTable(255).triples(library.contents(symbol))
-    triples = [(y, -x, -xy), *((minus, plus, -product) for plus, minus, product in entries)]
-    words = [(n % p >> 64 * i) % 2**64 for triple in triples for i in range(4) for n in triple]
+    p, symbol = GROUPS["X25519"].p, "kummer_x25519_table_across4"
+    windows = stored_windows(library.contents(symbol), words=4, rows=16, lanes=4)
+    windows[:4] = [[(y, -x, -xy) for y, x, xy in window] for window in windows[:4]]
+    windows[4:] = [[(minus, plus, -t) for plus, minus, t in window] for window in windows[4:]]
+    words = [
+        (triple[part] % p >> 64 * word) % 2**64
+        for row in range(0, len(windows), 4)
+        for across in zip(*windows[row : row + 4])
+        for word, part, triple in product(range(4), range(3), across)
+    ]
     mutant = patched(library, library.symbols[symbol][0], struct.pack(f"<{len(words)}Q", *words))
-    assert next(command.prover(mutant, dict(outcomes)).prove("X25519", "public_key"))[1] is None
+    assert refusal(mutant, "X25519", "public_key") is None
     assert "not that of the scheme's base" in refusal(mutant, "Ed25519", "sign")
 
 
