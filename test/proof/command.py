@@ -142,7 +142,8 @@ def _prove_algorithm(name: str) -> list[str]:
 
 def _scope(operation: str) -> str:
     counts = f"; for up to {COUNTS[-1]} items" * operation.endswith("batch")
-    return f"result, constant time, memory, no residue{counts}"
+    contexts = "; for contexts of 0, 1 and 255 bytes" * operation.endswith("domain")
+    return f"result, constant time, memory, no residue{counts}{contexts}"
 
 
 # ---- The command ----

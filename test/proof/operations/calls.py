@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cache, reduce
 from typing import Any
 
+from model.eddsa import EdDSA
+
 from ..refusal import Refusal
 from . import integers, logic, specification
 from .arguments import number_at
@@ -14,11 +16,17 @@ from .integers import Number
 from .logic import FALSE, Bit
 from .machine import STACK_BYTES, STACK_TOP, Byte, Choice, Machine, Value, public, split
 from .outside import CONTEXT, MESSAGE_SPAN, Hash
-from .specification import Success
+from .specification import Domain, Success
 
 HEAP, APART = 0x1000_0000_0000, 1 << 20  # where the caller's buffers lie
 HASH = 0x5000_0000_0000
 SIGNING_KEY_BYTES, PUBLIC_KEY_OFFSET = 256, 8  # of a kummer_signing_key
+PREHASH_BYTES, MESSAGE_BYTES = 64, 1000
+# The plain one, the longest context, and prehashes with none and with the shortest.
+DOMAINS = [
+    Domain(public("context", size), is_prehashed)
+    for size, is_prehashed in ((0, False), (255, False), (0, True), (1, True))
+]
 
 
 @dataclass
@@ -182,8 +190,11 @@ class Caller:
         keys = self.inputs(self.model.private_size, variant)
         self._batch("shared_secret", variant, keys, self.inputs(self.model.public_size, variant))
 
-    def sign(self, variant: int) -> None:
-        """kummer_signing_key_init(), and then kummer_sign() with that key."""
+    def sign_in_domain(self, variant: int) -> None:
+        self.sign(variant, DOMAINS[variant if isinstance(self.model, EdDSA) else 0])
+
+    def sign(self, variant: int, domain: Domain | None = None) -> None:
+        """kummer_signing_key_init(), and then a signature with that key."""
         scheme = self.model
         private_size, public_size, signature_size, self.hash.size = specification.sizes(scheme)
         self.machine.outside[HASH] = self.hash
@@ -200,10 +211,22 @@ class Caller:
         )
         self.machine.buffers = [(span, False) for span, _ in self.machine.buffers]
         out = self.output(signature_size)
-        item = Item(
-            [out], lambda success, found: success.signature(scheme, found, private, *public_keys)
-        )
-        self.call("sign", [key.address, out.address, *MESSAGE_SPAN, hash_], [item])
+
+        def is_signature(success: Success, found: Number) -> None:
+            success.signature(scheme, found, private, public_keys[0], domain or Domain())
+
+        given = [self._domain(domain)] if domain else []
+        arguments = [key.address, out.address, *self.hash.message, *given, hash_]
+        self.call("sign" + "_in_domain" * len(given), arguments, [Item([out], is_signature)])
+
+    def _domain(self, domain: Domain) -> int:
+        """A kummer_domain. Unless it is plain, the message's size is compared, so must be known."""
+        if any(domain):
+            size = PREHASH_BYTES if domain.is_prehashed else MESSAGE_BYTES
+            self.hash.message = MESSAGE_SPAN[0], tuple(split(size, 8))
+        context = self.buffer(domain.context, False), len(domain.context)
+        fields = (*split(context[0], 8), *split(context[1], 8), *split(domain.is_prehashed, 4))
+        return self.buffer([*fields, *public("padding", 4)], False, 8)
 
 
 def _is_always(byte: Byte, wanted: Byte, path: Bit) -> bool:

@@ -9,7 +9,7 @@ from ..refusal import Refusal
 from . import integers, logic
 from .arguments import as_bytes, number_at
 from .integers import Number
-from .machine import SECRET, Machine, choice, public, split
+from .machine import SECRET, Byte, Machine, choice, public, split
 from .specification import MESSAGE, Part
 
 HASH_STACK_BYTES = 3840  # what kummer.h promises to wipe
@@ -44,6 +44,10 @@ def text_at(machine: Machine, address: int) -> str:
     return text
 
 
+def _measure_text(machine: Machine) -> None:
+    machine.return_with(len(text_at(machine, machine.argument(0))), 0)
+
+
 def _compare_names(machine: Machine) -> None:
     a, b = (text_at(machine, machine.argument(i)).lower() for i in range(2))
     machine.return_with(((a > b) - (a < b)) % 2**32, 0)
@@ -54,6 +58,7 @@ LIBC: dict[str, Callable[[Machine], None]] = {
     "memcpy": _copy,
     "memset": _fill,
     "strcasecmp": _compare_names,
+    "strlen": _measure_text,
 }
 
 
@@ -69,6 +74,7 @@ class Hash:
     """Some function of the bytes that it is given, which may fail."""
 
     size: int
+    message: tuple[Sequence[Byte], ...] = MESSAGE_SPAN
     digests: dict[tuple[object, ...], Number] = field(default_factory=dict)
 
     def __call__(self, machine: Machine) -> None:
@@ -77,7 +83,7 @@ class Hash:
         if tuple(split(machine.resolved(context), 8)) != CONTEXT:
             raise Refusal("the hash is not given its context")
         out, spans, count = map(machine.argument, (1, 2, 3))
-        parts = [self._part(machine, spans + 16 * i) for i in range(count)]
+        parts = [part for i in range(count) for part in self._parts(machine, spans + 16 * i)]
         digest = self.digests.setdefault(
             _flat(parts), integers.from_bits(logic.unknowns(8 * self.size))
         )
@@ -86,14 +92,17 @@ class Hash:
         machine.store(out, [choice(works, byte, SECRET) for byte in as_bytes(digest, self.size)])
         machine.return_with((choice(works, 1, 0), 0, 0, 0, *[SECRET] * 4), HASH_STACK_BYTES)
 
-    def _part(self, machine: Machine, span: int) -> Part:
+    def _parts(self, machine: Machine, span: int) -> list[Part]:
         words = tuple(tuple(map(machine.resolved, machine.load(span + i, 8))) for i in (0, 8))
-        if words == MESSAGE_SPAN:
-            return MESSAGE
+        if words == self.message:
+            return [MESSAGE]
         address, size = map(machine.known, words)
         if size and not machine.library.holds(address):
             machine.check(address, size, False)
-        return size and number_at(machine, address, size), size
+        data = (
+            enumerate(map(machine.resolved, machine.load(address, size)), address) if size else ()
+        )
+        return [x if isinstance(x, str) else (number_at(machine, at, 1), 1) for at, x in data]
 
     def digest(self, parts: Sequence[Part]) -> Number:
         if (key := _flat(parts)) not in self.digests:

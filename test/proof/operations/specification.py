@@ -26,12 +26,26 @@ from .logic import Bit
 
 ALGORITHMS: dict[str, Any] = {**GROUPS, **SCHEMES, **EDDSA}
 MESSAGE = "the message"
-Part = tuple[Number, int] | str  # of what is hashed: a number and its bytes, or MESSAGE
+Part = (
+    tuple[Number, int] | str
+)  # of what is hashed: a number and its bytes, MESSAGE, or a public byte
 Fraction = tuple[Any, Any]
 
 
 def group_of(name: str) -> Group:
     return GROUPS.get(name) or ALGORITHMS[name].group
+
+
+class Domain(NamedTuple):
+    """Of RFC 8032's variants. The context's bytes are unknown."""
+
+    context: Sequence[str] = ()
+    is_prehashed: bool = False
+
+    def prefix(self, scheme: EdDSA) -> list[Part]:
+        whole = scheme.domain(bytes(len(self.context)), self.is_prehashed)
+        known = whole[: len(whole) - len(self.context)]
+        return [(int.from_bytes(known, "little"), len(known)), *self.context]
 
 
 class Success:
@@ -157,15 +171,16 @@ class Success:
         else:
             self.public_key(group, output, first)
 
-    def signature(self, scheme: Any, output: Number, private: Number, key: Number) -> None:
+    def signature(
+        self, scheme: Any, output: Number, private: Number, key: Number, domain: Domain
+    ) -> None:
         """`key` is the public key, which verifying_key() has checked."""
         group, size, field = scheme.group, sizes(scheme), prime_field(scheme.group.order)
-        domain = scheme.domain() if isinstance(scheme, EdDSA) else b""
-        prefix: Part = int.from_bytes(domain, "little"), len(domain)
+        prefix = domain.prefix(scheme) if isinstance(scheme, EdDSA) else []
         expanded, half = self.digest([(private, size.private)]), size.signature - size.public
-        r = self.digest([prefix, (expanded >> 8 * half, size.digest - half), MESSAGE])
+        r = self.digest([*prefix, (expanded >> 8 * half, size.digest - half), MESSAGE])
         commitment, s = output % 256**size.public, output >> 8 * size.public
-        h = self.digest([prefix, (commitment, size.public), (key, size.public), MESSAGE])
+        h = self.digest([*prefix, (commitment, size.public), (key, size.public), MESSAGE])
         d, short = expanded % 256**group.private_size, 256**group.private_size
         if isinstance(scheme, EdDSA):
             self._edwards_point(scheme, commitment, r)

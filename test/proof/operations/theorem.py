@@ -39,7 +39,7 @@ class Verdict(NamedTuple):
 
 def operations_of(name: str) -> list[str]:
     if name not in GROUPS:
-        return ["sign"]
+        return ["sign", "sign_in_domain"]
     joint = ["respond"] * isinstance(GROUPS[name], PrimeLadder)  # elsewhere it calls those two
     return ["public_key", "shared_secret", *joint, "public_key_batch", "shared_secret_batch"]
 

@@ -87,7 +87,7 @@ def test_proof_in_the_module(library):
         pytest.skip("this build has only the kernels")
     prover = command.prover(Library.open(BUILD.module), {})
     assert next(prover.prove("X25519", "respond"))[1] is None
-    for name in "public_key", "shared_secret", "signing_key_init", "sign":
+    for name in "public_key", "shared_secret", "signing_key_init", "sign_in_domain":
         assert f"kummer_{name}" in prover.library.symbols
 
 
@@ -174,6 +174,11 @@ def test_a_negated_table_serves_x25519_but_not_ed25519(library, outcomes, refusa
     mutant = patched(library, library.symbols[symbol][0], struct.pack(f"<{len(words)}Q", *words))
     assert refusal(mutant, "X25519", "public_key") is None
     assert "not that of the scheme's base" in refusal(mutant, "Ed25519", "sign")
+
+
+def test_a_label_that_is_not_rfc_8032s(library, refusal):
+    mutant = edited(library, b"no Ed25519 collisions", b"no Ed25519 collusions")
+    assert "does not hash what" in refusal(mutant, "Ed25519", "sign_in_domain")
 
 
 @pytest.mark.parametrize(
