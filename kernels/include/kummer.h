@@ -156,7 +156,7 @@ KUMMER_API kummer_status kummer_signing_key_init(kummer_signing_key *key,
                                                  const kummer_algorithm *scheme,
                                                  const uint8_t *private_key,
                                                  const kummer_hash *hash);
-/* Writes kummer_signature_size() bytes. Fails with HASH_FAILED. */
+/* Writes kummer_signature_size() bytes. Fails with HASH_FAILED; qDSA with NEUTRAL_RESULT too. */
 KUMMER_API kummer_status kummer_sign(const kummer_signing_key *key, uint8_t *signature,
                                      kummer_span message, const kummer_hash *hash);
 /*

@@ -57,6 +57,12 @@ def rigged(key, nonce, challenge):
     return digest
 
 
+@each_kernel(QDSAS, "sign")
+def test_a_nonce_that_would_reveal_the_key_signs_nothing(kernel):
+    for nonce in 0, SCHEMES[kernel.name].group.order:
+        assert outcome(kernel.sign, PRIVATE, MESSAGE, rigged(8, nonce, 8)) == Status.NEUTRAL_RESULT
+
+
 @cache
 def edge_signatures(name):
     """Signatures whose three scalars lie at the edges of the arithmetic modulo the order."""

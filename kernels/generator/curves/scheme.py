@@ -38,6 +38,9 @@ class Scheme(ABC):
     def check_public_key(self, key: Pointer) -> None:  # noqa: B027
         """Refuses a private key by what it gave."""
 
+    def check_commitment(self, commitment: Pointer) -> None:  # noqa: B027
+        """The same for a nonce, which reveals the private key if it is 0."""
+
     @abstractmethod
     def response(self, nonce: Words, challenge: Words, private: Words) -> Words:
         """The signature's second half."""

@@ -67,7 +67,7 @@ def sign(scheme: Scheme, _: Pointer, signature: Pointer, message: Pointer, __: P
     size, scalar_size = scheme.row.public_size, scheme.scalar_size
     seed = KEY_DIGEST + scalar_size, scheme.row.hash_size - scalar_size
     nonce = scheme.nonce(digest(scheme, *_domain(scheme), seed, message))
-    commitment = _base_multiple(scheme, nonce)
+    scheme.check_commitment(commitment := _base_multiple(scheme, nonce))
     challenge = scheme.challenge(
         digest(scheme, *challenge_parts(scheme, commitment, PUBLIC_KEY, message))
     )

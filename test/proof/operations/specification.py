@@ -190,6 +190,7 @@ class Success:
             response = residue(r % short - h % short * d, field)
         else:
             self._coordinate_of_base_multiple(group, commitment, r)
+            self._require_not_neutral(group, commitment)
             response = residue(r - group.clamp(h % short) * group.clamp(d), field)
             is_either = elements.vanishes(residue(s, field) ** 2 - response**2, self.path)
             if not is_either or integers.origin(s).high > group.order or truth(s % 2):

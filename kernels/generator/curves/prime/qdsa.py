@@ -34,6 +34,9 @@ class Qdsa(Scheme):
         words = Words.read(self.op, key, self.row.public_size)
         self.curve.is_neutral(self.curve.field.at(words.at, True)).refuse("NEUTRAL_RESULT")
 
+    def check_commitment(self, commitment: Pointer) -> None:
+        self.check_public_key(commitment)
+
     def response(self, nonce: Words, challenge: Words, private: Words) -> Words:
         """The even one of r - h d and h d - r."""
         s = self.scalars.multiply_add(challenge, private, self.scalars.complement(nonce))
