@@ -9,8 +9,11 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import Any
 
+from ..refusal import Refusal
+
 Bit = int
 FALSE, TRUE = 0, 1
+MOST_NODES = 3_000_000  # faulty code can make them grow exponentially
 
 _tables: list[dict[Any, Any]] = []
 
@@ -66,6 +69,8 @@ def choose(condition: Bit, if_set: Bit, if_clear: Bit) -> Bit:
         else:
             _results[key] = _numbers.setdefault((top, high, low), -1 - len(_numbers))
             _nodes[_results[key]] = top, high, low
+            if len(_nodes) > MOST_NODES:
+                raise Refusal("its conditions are too many to follow")
     return _results[key]
 
 

@@ -79,7 +79,7 @@ class Success:
         raise Refusal("its output is not the specification's")
 
     def equal(self, found: Number, wanted: Number) -> None:
-        if not logic.implies(self.path, logic.negate(truth(found ^ wanted))):
+        if any(logic.both(self.path, bit) for bit in integers.bits_of(found ^ wanted)):
             raise Refusal("its output is not the specification's")
 
     def _base_multiple(self, group: Group, scalar: Number) -> multiples.Unknown:

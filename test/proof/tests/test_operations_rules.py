@@ -58,6 +58,14 @@ SNIPPETS = [
 ]
 
 
+def test_conditions_that_grow_exponentially_are_refused(monkeypatch):
+    monkeypatch.setattr(logic, "MOST_NODES", 10_000)
+    logic.forget()
+    with pytest.raises(Refusal, match="too many"):
+        logic.any_of(map(logic.differ, logic.unknowns(64), logic.unknowns(64)))
+    logic.forget()
+
+
 def machine_for(code):
     library = SimpleNamespace(
         code=lambda at, most: code[at : at + most], holds=lambda _: False, imports={}, name_at=hex
