@@ -225,14 +225,12 @@ class Signature(Row):
     group: Group
     digest: str
     arc: int
+    private_size = 32
+    hash_size = 64
 
     @property
     def oid(self) -> str:
         return f"{OID_PREFIX}.{self.arc}"
-
-    @property
-    def private_size(self) -> int:
-        return 32
 
     @property
     def public_size(self) -> int:
@@ -241,10 +239,6 @@ class Signature(Row):
     @property
     def signature_size(self) -> int:
         return self.group.public_size + self.group.private_size
-
-    @property
-    def hash_size(self) -> int:
-        return 64
 
 
 @dataclass(frozen=True, kw_only=True)

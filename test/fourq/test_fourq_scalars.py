@@ -63,6 +63,12 @@ def many_scalars(rng):
     return edge_scalars() + corner_scalars() + steps + [rng.getrandbits(256) for _ in range(2000)]
 
 
+def parts_of(scalar):
+    lines = zip(lattice.ROUNDED_SLOPES, lattice.ROUNDED_INTERCEPTS, strict=True)
+    near = lattice.combination([slope * scalar + (start << 192) >> 256 for slope, start in lines])
+    return [scalar * x + y - int(z) for x, y, z in zip(lattice.UNIT, lattice.OFFSET, near)]
+
+
 @every_kernel
 def test_the_digits_spell_the_parts_and_the_scalar(kernel, rng):
     words, lines = on_words(kernel), zip(lattice.ROUNDED_SLOPES, lattice.ROUNDED_INTERCEPTS)
@@ -71,12 +77,12 @@ def test_the_digits_spell_the_parts_and_the_scalar(kernel, rng):
         data = scalar_bytes(scalar)
         weights = [stage(f"scalar_multiply_add_{words}", 64, data, *c)[32:] for c in constants]
         *others, first = numbers(stage(f"parts_{words}", 32, data, *weights), 8)
-        assert [first, *others] == lattice.parts(scalar)
+        assert [first, *others] == parts_of(scalar)
         assert spelt(digits_of([first, *others])) == scalar % N
 
 
 def test_the_corners_come_close_to_the_proven_bounds():
-    for i, reached in enumerate(zip(*map(lattice.parts, corner_scalars()), strict=True)):
+    for i, reached in enumerate(zip(*map(parts_of, corner_scalars()), strict=True)):
         low, high = lattice.part_range(i)
         assert 0 < low <= min(reached) and max(reached) <= high < 2**DIGITS
         assert max(reached) - min(reached) > 0.75 * (high - low)

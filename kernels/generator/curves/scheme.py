@@ -15,6 +15,7 @@ class Scheme(ABC):
     """One scheme on one kernel. A `digest` is the bytes that the hash gave."""
 
     domain: bytes | None = None  # what comes first in each hash that sees the message
+    checks_commitment = False  # as it does a public key: a nonce of 0 reveals the private key
 
     def __init__(self, op: Operation, row: Signature | EdDSA) -> None:
         self.op, self.row = op, row
@@ -37,9 +38,6 @@ class Scheme(ABC):
 
     def check_public_key(self, key: Pointer) -> None:  # noqa: B027
         """Refuses a private key by what it gave."""
-
-    def check_commitment(self, commitment: Pointer) -> None:  # noqa: B027
-        """The same for a nonce, which reveals the private key if it is 0."""
 
     @abstractmethod
     def response(self, nonce: Words, challenge: Words, private: Words) -> Words:

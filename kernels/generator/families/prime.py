@@ -27,9 +27,8 @@ def _operations(row: Curve, kernel: Kernel) -> Members:
     if kernel.lanes == 1:
         entries += [*exchange.SINGLE, exchange.respond]
         entries += points.POINTS if isinstance(row, KummerLine) else ()
-    curve = (
-        partial(Legendre, row=row) if isinstance(row, KummerLine) else partial(PrimeCurve, row=row)
-    )
+    kind: Callable[..., PrimeCurve] = Legendre if isinstance(row, KummerLine) else PrimeCurve
+    curve = partial(kind, row=row)
     return members(row.symbol, row.field.name, kernel, curve, *entries) | batches.sizes(kernel)
 
 

@@ -155,11 +155,8 @@ class Binary(Field):
 
         def three(row: Value, its_sum: int) -> tuple[Value, Value, Value]:
             bottom, top = (ir.carryless(halves, i, row, i) for i in (LOW, HIGH))
-            return (
-                bottom,
-                ir.xor(ir.carryless(sums, LOW, rows.word_sums, its_sum), bottom, top),
-                top,
-            )
+            middle = ir.xor(ir.carryless(sums, LOW, rows.word_sums, its_sum), bottom, top)
+            return bottom, middle, top
 
         (c2, c3, c4), (c0, c1, more) = three(rows.high, HIGH), three(rows.low, LOW)
         return self._reduce(c0, c1, ir.xor(c2, more), c3, c4, ir.zero, ir.zero)

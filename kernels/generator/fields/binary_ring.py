@@ -36,11 +36,7 @@ class Plan(NamedTuple):
 
 Plans = Mapping[str, Plan]  # by kernel. One that is not named calls the stage of its base.
 
-ONE_SLOT: Plans = {
-    "portable": Plan(PORTABLE_PAIRS),
-    "avx2": Plan(AVX2_XMM),
-    "pmull": Plan(NEON),
-}
+ONE_SLOT: Plans = {"portable": Plan(PORTABLE_PAIRS), "avx2": Plan(AVX2_XMM), "pmull": Plan(NEON)}
 SQUARES: Plans = {**ONE_SLOT, "gfni": Plan(AVX512_XMM, arithmetic=BinaryWithGfni)}
 WIDEST: Plans = {
     "portable": Plan(PORTABLE_PAIRS),

@@ -53,10 +53,8 @@ class Powers:
             (power,) = f.loop("count", [f.load("a")], lambda state: [f.square(*state)], {})
             f.store("r", f.mul(f.carry(power), f.load("b")))
 
-        r, meaning = (
-            Words.new(self.op, "power", a.count),
-            "r = a^(2^count) b, in GF(p): real parts.",
-        )
+        r = Words.new(self.op, "power", a.count)
+        meaning = "r = a^(2^count) b, in GF(p): real parts."
         routine = stage(self.kernel, "power_step", "r a b count", meaning, body)
         self.op.call(routine, r.at, a.at, b.at, squarings)
         return r

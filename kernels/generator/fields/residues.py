@@ -147,20 +147,16 @@ class Ring(ABC):
         """formula(a, b, ...), as one C function for all its callers. An int is a count."""
         named = dict(zip("abcde", operands))
         kinds = ("size_t " if isinstance(x, int) else "const uint8_t *" for x in operands)
-        name, parameters = (
-            f"{self.name}_{job}_{self.op.kernel.name}",
-            map(str.__add__, kinds, named),
-        )
-        inner = copy(self)
+        name, inner = f"{self.name}_{job}_{self.op.kernel.name}", copy(self)
+        parameters = map(str.__add__, kinds, named)
         inner.op = Operation(name, self.op.kernel, self.op.scope, ["uint8_t *r", *parameters])
         result = formula(
             *(n if isinstance(x, int) else inner.at(Pointer(n)) for n, x in named.items())
         )
         inner.op.relocate(result.at, Pointer("r"))
         r = self.at(self.op.scratch(job, self.words), result.is_canonical)
-        self.op.call(
-            inner.op.function, r.at, *(x if isinstance(x, int) else x.at for x in operands)
-        )
+        arguments = (x if isinstance(x, int) else x.at for x in operands)
+        self.op.call(inner.op.function, r.at, *arguments)
         return r
 
     def at(self, pointer: Pointer, is_canonical: bool = False) -> Residue:

@@ -159,12 +159,10 @@ def join(f: Field, words: int, from_words: FromWords) -> None:
         total = f.mul(*pair_up(hg, ef)), f.mul(hg, ef)
         return [every_other_pair(half, first) for first in (0, 1) for half in total]
 
-    y, x, z, t = (
-        [
-            ir.load("points", f.value_bytes * (4 * i + j), high)
-            for i, high in enumerate(f.ceilings())
-        ]
-        for j in range(4)
-    )
+    def coordinate(index: int) -> Element:
+        limits = enumerate(f.ceilings())
+        return [ir.load("points", f.value_bytes * (4 * i + index), high) for i, high in limits]
+
+    y, x, z, t = map(coordinate, range(4))
     (yx, other_yx), (tz, other_tz) = pair_up(y, x), pair_up(t, z)
     _store(f, f.loop(pairs.bit_length(), [yx, tz, other_yx, other_tz], step, {}))

@@ -21,9 +21,8 @@ class InBatches(BinaryCurve):
 def _abscissas(curve: BinaryCurve) -> Array[Residue]:
     op, xs = curve.op, Array[Residue](curve.op, MOST_ITEMS)
     with op.shared("peers"):
-        division = (
-            None if curve.curve.is_line else SharedDivision(curve.field.constant(1), MOST_ITEMS)
-        )
+        one = curve.field.constant(1)
+        division = None if curve.curve.is_line else SharedDivision(one, MOST_ITEMS)
         with op.loop(op.count) as item, op.item(str(item)):
             key = curve.decode(PEERS.at(item, curve.row.public_size))
             if division:  # A refused key goes on, and may be a multiple of the modulus.

@@ -87,13 +87,11 @@ def _verifier(scheme: SchnorrQ) -> Verifier:
 
 @entry("kummer_verifying_key *key, const uint8_t *public_key")
 def verifying_key_init_vartime(scheme: SchnorrQ, _: Pointer, public_key: Pointer) -> None:
-    curve, point = scheme.curve, scheme.curve.decode_signed(public_key)
-    with scheme.op.shared("order"):
+    op, curve, point = scheme.op, scheme.curve, scheme.curve.decode_signed(public_key)
+    with op.shared("order"):
         has_prime_order(curve.field, *point).require("SMALL_ORDER")
     tables = _verifier(scheme).prepare(curve.cleared(point))
-    scheme.op.statement(
-        "KEEP_VERIFYING_KEY(key, {}, {}, {});", public_key, tables.at, 8 * tables.count
-    )
+    op.statement("KEEP_VERIFYING_KEY(key, {}, {}, {});", public_key, tables.at, 8 * tables.count)
 
 
 @entry("const kummer_verifying_key *key, const uint8_t *signature, kummer_span message", HASH)

@@ -53,13 +53,8 @@ def signing_key_init(scheme: Scheme, _: Pointer, private_key: Pointer, __: Point
     expanded = digest(scheme, (private_key, row.private_size))
     public_key = _base_multiple(scheme, scheme.private_scalar(expanded))
     scheme.check_public_key(public_key)
-    op.statement(
-        "keep_signing_key(key, {}, {}, {}, {});",
-        expanded,
-        row.hash_size,
-        public_key,
-        row.public_size,
-    )
+    kept = expanded, row.hash_size, public_key, row.public_size
+    op.statement("keep_signing_key(key, {}, {}, {}, {});", *kept)
 
 
 @entry("const kummer_signing_key *key, uint8_t *signature, kummer_span message", HASH)
@@ -67,7 +62,9 @@ def sign(scheme: Scheme, _: Pointer, signature: Pointer, message: Pointer, __: P
     size, scalar_size = scheme.row.public_size, scheme.scalar_size
     seed = KEY_DIGEST + scalar_size, scheme.row.hash_size - scalar_size
     nonce = scheme.nonce(digest(scheme, *_domain(scheme), seed, message))
-    scheme.check_commitment(commitment := _base_multiple(scheme, nonce))
+    commitment = _base_multiple(scheme, nonce)
+    if scheme.checks_commitment:
+        scheme.check_public_key(commitment)
     challenge = scheme.challenge(
         digest(scheme, *challenge_parts(scheme, commitment, PUBLIC_KEY, message))
     )

@@ -85,9 +85,7 @@ class Function:
             if isinstance(b, Buffer)
             and (uses < self._uses[b] or b.depth < shared.depth or b in self._given)
         ]
-        own = re.findall(
-            r"size_t (\w+)", " ".join(step.template for step in flattened(shared.block))
-        )
+        own = re.findall(r"size_t (\w+)", " ".join(s.template for s in flattened(shared.block)))
         indices = [word for word in words if word.startswith("i__") and word not in own]
         plain = [p for p in self.parameters if name_of(p) in words and "__" not in p]
         plain += [f"size_t {index}" for index in indices]
@@ -121,9 +119,8 @@ class Function:
     def source(self) -> str:
         """Local names are numbered afresh, so that the same steps give the same text."""
         used = set(_words(self.steps))
-        body = [f"_Alignas({CACHE_LINE}) uint8_t scratch[{self.scratch_bytes}];"] * bool(
-            self._offsets
-        )
+        scratch = f"_Alignas({CACHE_LINE}) uint8_t scratch[{self.scratch_bytes}];"
+        body = [scratch] * bool(self._offsets)
         body += [f"uint8_t *const {b.name} = scratch + {at};" for b, at in self._offsets.items()]
         body += ["kummer_status status;"] * ("status" in used)
         body += [f"(void){name};" for name in map(name_of, self.parameters) if name not in used]

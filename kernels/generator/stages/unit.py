@@ -140,10 +140,8 @@ class Unit:
         if isinstance(value, Stage):
             if is_foreign:
                 return c.prototype(value.trace({})) + ";"
-            compiled = _compile(value)
-            return (
-                compiled.prototype + ";" + ("" if compiled.architecture else "\n" + compiled.text)
-            )
+            code = _compile(value)
+            return f"{code.prototype};" + ("" if code.architecture else f"\n{code.text}")
         if is_foreign:
             return f"extern const uint64_t {value.name}[];"
         words = value.words()

@@ -50,9 +50,8 @@ class Words:
 
     @staticmethod
     def constant(op: Operation, stem: str, value: int, count: int) -> Words:
-        return Words(
-            op, Pointer(Constant(f"kummer_{stem}", lambda: split(value, 64, count))), count
-        )
+        words = Constant(f"kummer_{stem}", lambda: split(value, 64, count))
+        return Words(op, Pointer(words), count)
 
     def write(self, to: Pointer, size: int) -> None:
         assert size <= 8 * self.count
@@ -161,9 +160,7 @@ def _spread(ir: Program, words: Sequence[Value]) -> Iterator[Value]:
 
     for start in range(0, 64, 8):
         octets = [ir.bit_field(words[i : i + 1], start, 8) for i in range(len(words))]
-        if (
-            len(words) == 1
-        ):  # Byte j of eight copies keeps bit j; adding 0x7F moves that to its top.
+        if len(words) == 1:  # byte j of eight copies keeps bit j, and adding 0x7F moves it up
             copies = ir.mul_words(octets[0], ir.constant(EVERY_BYTE))
             own = ir.logic("and", copies, ir.constant(0x8040201008040201))
             yield masks(ir.shift_right(ir.add(own, ir.constant(0x7F * EVERY_BYTE)), 7))

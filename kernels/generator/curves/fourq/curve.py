@@ -22,6 +22,7 @@ from .points import PackedPoints, PointsInLanes, PointsInWords
 from .recoding import TOP_DIGIT
 
 XY = tuple[Residue, Residue]
+TWICE_D = (TWO * D).in_words
 SMALL_EXPONENT = 56  # of the points of small order
 MASK_BITS = 256  # of a scalar, or of its four parts
 
@@ -102,9 +103,7 @@ class FourQ(Curve[XY], FullPoints):
     def multiply_base(self, scalar: Words) -> Projective:
         with self.op.shared("multiply_base"):
             if self.kernel.packed:
-                twice_d = Words.constant(
-                    self.op, "fourq_twice_d", (TWO * D).in_words, ELEMENT_WORDS
-                )
+                twice_d = Words.constant(self.op, "fourq_twice_d", TWICE_D, ELEMENT_WORDS)
                 routines, rows = stages.shares_and_join(), tables.ROWS_ACROSS
                 at = comb_across(scalar, rows, 8, 2 * LIMBS.limbs, routines, tables.ACROSS, twice_d)
                 z, x, y = (self.field.from_limbs(c, at.stride) for c in (at.z, at.x, at.y))
@@ -139,11 +138,8 @@ class FourQ(Curve[XY], FullPoints):
         q = scalars.multiply_add(self.scalar(scalar), scalars.constant("over_392", inverse), q)
         total = self.cofactor_multiple(q, xy)
         with op.shared("finish"):
-            rest, niels, masks = (
-                points.neutral(),
-                points.niels(points.from_affine(*xy)),
-                r.spread(bits),
-            )
+            rest, niels = points.neutral(), points.niels(points.from_affine(*xy))
+            masks = r.spread(bits)
             with op.loop(bits, backwards=True) as bit:
                 points.double(rest)
                 more = points.apply("add", points.apply("extend", rest), niels)
@@ -163,9 +159,7 @@ class FourQ(Curve[XY], FullPoints):
         return [x.canonical(), y]
 
 
-EachKey = Callable[
-    [], AbstractContextManager[tuple[Count, Pointer]]
-]  # gives each lane, and its key
+EachKey = Callable[[], AbstractContextManager[tuple[Count, Pointer]]]  # a lane, and its key
 
 
 class FourQInLanes(FourQ):

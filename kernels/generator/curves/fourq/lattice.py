@@ -89,12 +89,6 @@ OFFSET = list(map(int, combination([at + c for at, c in zip(CORNER, INTERCEPTS)]
 ROUNDED_INTERCEPTS = [floor(intercept * 2**64) for intercept in INTERCEPTS]
 
 
-def parts(scalar: int) -> list[int]:
-    lines = zip(ROUNDED_SLOPES, ROUNDED_INTERCEPTS, strict=True)
-    near = combination([slope * scalar + (intercept << 192) >> 256 for slope, intercept in lines])
-    return [scalar * unit + offset - int(z) for unit, offset, z in zip(UNIT, OFFSET, near)]
-
-
 def part_range(i: int) -> tuple[Fraction, Fraction]:
     """Bounds on part i, over all scalars m below 2^256.
 

@@ -68,9 +68,8 @@ class Verifier:
             factor = field.scaled(items[i].numerators[0], inverse)
             inverse.assign(inverse * items[i].denominator)
             for j, c in enumerate(self.points.coordinates(self.points.nth(both, i))[:3]):
-                field.at(affine.at.at(i, self.kind.entry_bytes) + j * ELEMENT_BYTES).assign(
-                    c * factor
-                )
+                entry = affine.at.at(i, self.kind.entry_bytes)
+                field.at(entry.at(j, ELEMENT_BYTES)).assign(c * factor)
         return affine
 
     def _top(self, masks: Pointer, table: Pointer) -> Words:

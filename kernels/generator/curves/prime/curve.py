@@ -117,10 +117,8 @@ class PrimeCurve(Curve[Residue]):
         self, member: str, own: PrimeCurve, points: list[Projective], *arguments: Argument
     ) -> list[Projective]:
         """Ends that function with these points in `out`, and calls it."""
-        out, size = (
-            self.op.scratch(member, 2 * len(points) * self.field.words),
-            8 * self.field.words,
-        )
+        out = self.op.scratch(member, 2 * len(points) * self.field.words)
+        size = 8 * self.field.words
         for i, coordinate in enumerate(c for (x,), z in points for c in (x, z)):
             own.op.relocate(coordinate.at, Pointer("out").at(i, size))
         self.op.call_member(member, own.op, out, *arguments)

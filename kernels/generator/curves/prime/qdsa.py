@@ -16,6 +16,8 @@ from .curve import PrimeCurve
 
 
 class Qdsa(Scheme):
+    checks_commitment = True
+
     def __init__(self, op: Operation, row: Signature) -> None:
         super().__init__(op, row)
         assert isinstance(row.group, KummerLine)
@@ -33,9 +35,6 @@ class Qdsa(Scheme):
     def check_public_key(self, key: Pointer) -> None:
         words = Words.read(self.op, key, self.row.public_size)
         self.curve.is_neutral(self.curve.field.at(words.at, True)).refuse("NEUTRAL_RESULT")
-
-    def check_commitment(self, commitment: Pointer) -> None:
-        self.check_public_key(commitment)
 
     def response(self, nonce: Words, challenge: Words, private: Words) -> Words:
         """The even one of r - h d and h d - r."""

@@ -8,23 +8,9 @@ from collections.abc import Sequence
 from ...ir.program import Program, Value
 from .nasm import Nasm
 
-# rdx is MULX's other factor, and rbp holds the frame. The allocator starts from the end.
-REGISTERS = (
-    "r15",
-    "r14",
-    "r13",
-    "r12",
-    "rbx",
-    "r11",
-    "r10",
-    "r9",
-    "r8",
-    "rdi",
-    "rsi",
-    "rcx",
-    "rax",
-)
 CALLEE_SAVED = ("rbx", "r12", "r13", "r14", "r15")
+# rdx is MULX's other factor, and rbp holds the frame. The allocator starts from the end.
+REGISTERS = (*reversed(CALLEE_SAVED), "r11", "r10", "r9", "r8", "rdi", "rsi", "rcx", "rax")
 # Without a carry coming in, and with one.
 ARITHMETIC = {
     **{op: (op,) for op in ("add", "sub", "and", "or", "xor")},

@@ -121,12 +121,10 @@ class Vectors(Nasm):
 
     def _permute(self, order: Lanes, out: str, source: str) -> str:
         """`out` may have a write mask. On Zen 4 vpermq takes four cycles, and the others one."""
-        if order[:4] == SWAP_NEIGHBOURS:  # vpshufd's mask would count 32-bit halves
-            return (
-                f"vpermilpd {out}, {source}, {_packed([i & 1 for i in order], 1)}"
-                if "{" in out
-                else f"vpshufd {out}, {source}, 0x4e"
-            )
+        if order[:4] == SWAP_NEIGHBOURS and "{" in out:  # vpshufd's mask would count 32-bit halves
+            return f"vpermilpd {out}, {source}, {_packed([i & 1 for i in order], 1)}"
+        if order[:4] == SWAP_NEIGHBOURS:
+            return f"vpshufd {out}, {source}, 0x4e"
         if order == FIRST_LANE:
             return f"vpbroadcastq {out}, xmm{source[3:]}"
         if order == FIRST_PAIR:
