@@ -79,7 +79,8 @@ def _over_prime(curves: list[Curve], kernel: str = "ifma", lanes: int = 8) -> St
 FOURQ = Storage(
     ["FourQ"],
     fourq.FIELD,
-    *(_parts(fourq.FIELD, each.radix, each.limits) for each in (fourq.PACKED, fourq.WORDS)),
+    _parts(fourq.FIELD, fourq.PACKED.radix, fourq.PACKED.limits),
+    _parts(fourq.FIELD, fourq.WORDS.radix, fourq.WORDS.limits),
 )
 
 
