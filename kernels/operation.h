@@ -38,8 +38,8 @@ INLINE bool reveal(const uint8_t *mask)
 /* An item's status is its first refusal. */
 INLINE void refuse_items(kummer_status *statuses, size_t first, size_t count, kummer_status why)
 {
-#ifdef __clang__ /* the prover lets vectors only move bytes */
-#pragma clang loop vectorize(disable)
+#ifdef __clang__ /* the prover lets vectors only move bytes, and merges its cases each round */
+#pragma clang loop vectorize(disable) unroll(disable)
 #endif
     for (size_t i = first; i < first + count; i++)
         if (statuses[i] == KUMMER_OK)
