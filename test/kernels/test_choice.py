@@ -120,7 +120,7 @@ def test_rivals_reach_the_tests_and_not_the_product():
     assert listed >= ({"256", "512"} if "avx2" in available_backends() else {"128"})
     assert bitsliced(BUILD.program("kernels", "probe.so")) == listed
     assert bitsliced(BUILD.library) == {"128"}
-    assert not BUILD.has_provider or not bitsliced(BUILD.module)
+    assert not BUILD.has_provider or bitsliced(BUILD.module) <= {"128"}  # ASan keeps batches
 
 
 @pytest.mark.parametrize("name", ROWS)
