@@ -45,16 +45,16 @@ class FourQ(Curve[XY], FullPoints):
 
     def decode(self, key: Pointer) -> XY:
         """The sign of x is left to chance: it changes no order, and no multiple's y."""
-        y = self.field.truncated(self.check_encoding(key))
+        return self._lifted(self.check_encoding(key))
+
+    def _lifted(self, words: Words) -> XY:
+        y = self.field.truncated(words)
         x, is_on_curve = encoding.lift(self.field, y)
         is_on_curve.require("NOT_ON_CURVE")
         return x, y
 
     def decode_signed(self, key: Pointer) -> XY:
-        words = self.check_encoding(key)
-        y = self.field.truncated(words)
-        x, is_on_curve = encoding.lift(self.field, y)
-        is_on_curve.require("NOT_ON_CURVE")
+        x, y = self._lifted(words := self.check_encoding(key))
         with self.op.shared("with_sign"):
             return encoding.with_sign(x, y, words), y
 

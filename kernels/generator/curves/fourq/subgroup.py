@@ -45,7 +45,7 @@ def _line(*points: Point) -> Triple:
 
 
 def _miller(l1: Any, l2: Any, l3: Any, l4: Any, z: Any) -> tuple[Any, Any]:
-    """The numerator and the denominator of f, from the values of _lines()."""
+    """f = L1^4 L3 / (L2^2 L4 Z^2), as a fraction, from the values of _lines()."""
     l1, l2 = l1 * l1, l2 * z
     return l1 * l1 * l3, l2 * l2 * l4
 
@@ -102,6 +102,7 @@ def has_prime_order(field: QuadraticRing, x: Residue, y: Residue) -> Mask:
         numerator, denominator = map(field.norm, _pairing(t, point))
         septic.assign(numerator * (denominator * denominator * denominator).squared())
 
+    # runs[n] has each norm to the power whose bits are n times 001. A step joins two such runs.
     runs, length = {1: [septic.variable() for septic in septics]}, 1
     for more in 1, 2, 1, 5, 10, 1, 21:
         op.call(squarings, powers.at, 3 * more)
@@ -109,5 +110,6 @@ def has_prime_order(field: QuadraticRing, x: Residue, y: Residue) -> Mask:
         for septic, product in zip(septics, runs[length]):
             septic.assign(product)
     op.call(squarings, powers.at, 1)
-    real, imaginary = (part.is_zero() for part in field.parts(octic))
-    return reduce(and_, map(field.base.is_one, septics), imaginary & (real ^ imaginary))
+    is_imaginary, is_real = (part.is_zero() for part in field.parts(octic))
+    is_real_and_not_zero = is_real & (is_imaginary ^ is_real)
+    return reduce(and_, map(field.base.is_one, septics), is_real_and_not_zero)
