@@ -120,7 +120,8 @@ def test_rivals_reach_the_tests_and_not_the_product():
     assert listed >= ({"256", "512"} if "avx2" in available_backends() else {"128"})
     assert bitsliced(BUILD.program("kernels", "probe.so")) == listed
     assert bitsliced(BUILD.library) == {"128"}
-    assert not BUILD.has_provider or bitsliced(BUILD.module) <= {"128"}  # ASan keeps batches
+    in_module = {"128"} if BUILD.sanitized else set()  # ASan keeps every list of kernels
+    assert not BUILD.has_provider or bitsliced(BUILD.module) == in_module
 
 
 @pytest.mark.parametrize("name", ROWS)

@@ -135,14 +135,16 @@ def _prove_algorithm(name: str) -> list[str]:
         for kernel, why in verdicts(_prover, name, operation):
             subject = f"{name} {operation} on {kernel}"
             lines.append(
-                f"REFUSED {subject}: {why}" if why else f"proved {subject}: {_scope(operation)}"
+                f"REFUSED {subject}: {why}"
+                if why
+                else f"proved {subject}: {_scope(name, operation)}"
             )
     return lines
 
 
-def _scope(operation: str) -> str:
+def _scope(name: str, operation: str) -> str:
     counts = f"; for up to {COUNTS[-1]} items" * operation.endswith("batch")
-    contexts = "; for contexts of 0, 1 and 255 bytes" * operation.endswith("domain")
+    contexts = "; for contexts of 0, 1 and 255 bytes" * (name in EDDSA and "domain" in operation)
     return f"result, constant time, memory, no residue{counts}{contexts}"
 
 

@@ -70,7 +70,7 @@ def _parts(field: Field, radix: int, limits: Sequence[int]) -> Parts:
 
 def _over_prime(curves: list[Curve], kernel: str = "ifma", lanes: int = 8) -> Storage:
     layout, bits = Layout.of(curves[0], kernel, None), curves[0].bits
-    *limits, top = carried(layout, kernel)
+    *limits, top = carried(layout, kernel)  # with 32-bit products, the top limb may keep 31 bits
     limbs = _parts(layout.field, layout.radix, [*limits, top if kernel == "ifma" else 2**31 - 1])
     words = _parts(layout.field, 64, [*[WORD] * ((bits - 1) // 64), WORD >> -bits % 64])
     return Storage([curve.row.name for curve in curves], layout.field, limbs, words, lanes)

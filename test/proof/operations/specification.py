@@ -26,9 +26,7 @@ from .logic import Bit
 
 ALGORITHMS: dict[str, Any] = {**GROUPS, **SCHEMES, **EDDSA}
 MESSAGE = "the message"
-Part = (
-    tuple[Number, int] | str
-)  # of what is hashed: a number and its bytes, MESSAGE, or a public byte
+Part = tuple[Number, int] | str  # to hash: a number and its bytes, MESSAGE, or a public byte
 Fraction = tuple[Any, Any]
 
 
